@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: setup demo test test-long lint classifier lock
+
+setup: $(INSTALLED)
+	$(BIN)/crosstrace prepare
+
+demo: $(INSTALLED)
+	@library=$$(mktemp -d) && trap 'rm -rf "$$library"' EXIT && set -x && \
+	$(BIN)/crosstrace add examples/sources --library "$$library" && \
+	$(BIN)/crosstrace check examples/essay.txt --library "$$library"
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+test-long: $(INSTALLED)
+	$(BIN)/pytest -m long
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Trains the classifier that ships. DATA holds the folders parallel and pan13-train.
+classifier: $(INSTALLED)
+	@test -n "$(DATA)" || { echo "usage: make classifier DATA=FOLDER" >&2; exit 2; }
+	built=$$(mktemp -d) && trap 'rm -rf "$$built"' EXIT && export PATH="$(CURDIR)/$(BIN):$$PATH" && \
+	training/build_collections.sh "$(DATA)/parallel" "$$built" && \
+	crosstrace train "$$built"/* "$(DATA)/pan13-train" --out shared/crosstrace/models/classifier.json
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--group dev pyproject.toml --output-file requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Crosstrace needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,78 @@
+"""Prints Crosstrace's quality and speed on collections, beside the dense baseline's.
+
+    python benchmarks/run.py COLLECTION... [--baseline-quality] [--also FOLDER]
+
+A collection is a folder with `src`, `susp` and PAN annotations. `add` and `check` are timed as
+whole commands. Run `crosstrace prepare` first, or the word tables' first use is timed too.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Annotated
+
+import baseline
+import typer
+
+from crosstrace import Settings
+from crosstrace.evaluation.annotations import read_annotations
+from crosstrace.evaluation.measures import evaluate
+from crosstrace.models.loader import Models
+from crosstrace_services.cli.terminal import print_table
+
+CROSSTRACE = Path(sys.executable).with_name("crosstrace")
+HEADING = (
+    *("COLLECTION", "PRECISION", "RECALL", "GRANULARITY", "PLAGDET"),
+    *("BASELINE KB/s", "ADD KB/s", "CHECK KB/s", "BASELINE PLAGDET"),
+)
+
+
+def main(
+    collections: list[Path],
+    baseline_quality: Annotated[
+        bool, typer.Option(help="Also score the baseline, which encodes every sentence.")
+    ] = False,
+    also: Annotated[Path | None, typer.Option(help="More sources for the library.")] = None,
+) -> None:
+    models = Models(Settings())
+    rows = [measure(folder, models, baseline_quality, also) for folder in collections]
+    print_table([row if baseline_quality else row[:-1] for row in (HEADING, *rows)])
+
+
+def measure(folder: Path, models: Models, with_quality: bool, also: Path | None) -> tuple[str, ...]:
+    sources, submissions = [folder / "src", *filter(None, [also])], folder / "susp"
+    cases = read_annotations(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        library, found = Path(scratch, "library"), Path(scratch, "found")
+        add = size(sources) / seconds("add", *sources, "--library", library)
+        options = ("--library", library, "--format", "pan", "--out", found)
+        check = size([submissions]) / seconds("check", submissions, *options)
+        scores = evaluate(cases, read_annotations(found)).overall
+    encodes = baseline.speed(submissions, models)
+    theirs = evaluate(cases, baseline.detect(folder, models)).overall.plagdet if with_quality else 0
+    return (
+        folder.name,
+        *(
+            f"{x:.3f}"
+            for x in (scores.precision, scores.recall, scores.granularity, scores.plagdet)
+        ),
+        f"{encodes / 1000:.1f}",
+        *(f"{speed / 1000:.0f} ({speed / encodes:.1f}x)" for speed in (add, check)),
+        f"{theirs:.3f}",
+    )
+
+
+def size(folders: list[Path]) -> int:
+    return sum(path.stat().st_size for f in folders for path in f.rglob("*") if path.is_file())
+
+
+def seconds(*arguments: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run([CROSSTRACE, *arguments], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    typer.run(main)

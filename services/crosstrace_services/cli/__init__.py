@@ -1,0 +1,45 @@
+"""The `crosstrace` command."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+from threadpoolctl import threadpool_limits
+
+from crosstrace.errors import CrosstraceError
+from crosstrace_services.cli import checking, models, research, sources
+from crosstrace_services.cli.terminal import complain
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for commands in (sources, checking, models, research):
+    app.add_typer(commands.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"crosstrace {version('crosstrace')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find passages that were copied, paraphrased or translated from a library of sources."""
+
+
+def main() -> None:
+    # Reports are UTF-8 wherever they are sent, as the JSON and XML in them declare.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # The stages have threads of their own, which BLAS's would only fight.
+    with threadpool_limits(1, "blas"):
+        try:
+            app()
+        except CrosstraceError as error:
+            complain("crosstrace", error.code, str(error))
+            sys.exit(1)

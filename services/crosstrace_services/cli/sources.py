@@ -1,0 +1,71 @@
+"""The commands that keep a library: add, list, remove and reindex."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from crosstrace import Added, Failure, Library
+from crosstrace.reports.text_format import counted, printable
+from crosstrace_services.cli.options import LibraryOption, Paths, TableFormat, read_settings
+from crosstrace_services.cli.terminal import complain, complain_of, print_table, progress_bars
+
+app = typer.Typer()
+
+
+@app.command()
+def add(paths: Paths, library: LibraryOption = None) -> None:
+    """Add sources to a library, which is made if need be."""
+    with (
+        progress_bars() as bars,
+        Library(library, settings=read_settings(), progress=bars) as opened,
+    ):
+        outcomes = opened.add_each(paths)
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            complain_of(outcome)
+        elif outcome.unchecked:
+            complain(outcome.path, "note", f"added, but {outcome.unchecked[0].detail}")
+    added = [outcome.is_new for outcome in outcomes if isinstance(outcome, Added)]
+    known, failed = added.count(False), len(outcomes) - len(added)
+    summary = [f"Added {counted(sum(added), 'source')}"]
+    summary += [f"{known:,} already in the library"] * bool(known)
+    summary += [f"{failed:,} failed"] * bool(failed)
+    print("; ".join(summary) + ".")
+    raise typer.Exit(bool(failed))
+
+
+@app.command("list")
+def list_sources(library: LibraryOption = None, format: TableFormat = TableFormat.text) -> None:
+    """List a library's sources."""
+    with Library(library, settings=read_settings()) as opened:
+        sources = opened.sources()
+    if format == TableFormat.json:
+        print(json.dumps([asdict(source) for source in sources], ensure_ascii=False))
+    else:
+        rows = [(each.id, each.language, str(each.characters), each.name) for each in sources]
+        print_table([("ID", "LANGUAGE", "CHARACTERS", "NAME"), *rows])
+
+
+@app.command()
+def remove(
+    names: Annotated[list[str], typer.Argument(help="Names or ids, as `list` shows them.")],
+    library: LibraryOption = None,
+) -> None:
+    """Remove sources from a library."""
+    with Library(library, settings=read_settings()) as opened:
+        for source in opened.remove(*names):
+            print(f"Removed {printable(source.name)} ({source.id}).")
+
+
+@app.command()
+def reindex(library: LibraryOption = None) -> None:
+    """Rebuild a library's index from the texts that it stores."""
+    with (
+        progress_bars() as bars,
+        Library(library, settings=read_settings(), progress=bars) as opened,
+    ):
+        opened.reindex()
+        count = len(opened.sources())
+    print(f"Indexed {counted(count, 'source')}.")

@@ -1,0 +1,62 @@
+"""What the commands print beside their results: errors, progress and tables."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from crosstrace import Failure
+from crosstrace.progress import Progress
+from crosstrace.reports.text_format import printable
+
+if TYPE_CHECKING:
+    from rich.progress import TaskID
+
+# Away from a terminal only these are announced: they run once, and take minutes.
+_ONE_TIME_WORK = ("Converting", "Preparing")
+
+
+def complain(subject: object, code: str, cause: str) -> None:
+    print(printable(f"{subject}: {code}: {cause}"), file=sys.stderr)
+
+
+def complain_of(failure: Failure) -> None:
+    complain(failure.path, failure.error.code, str(failure.error))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the heading."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        print(printable("  ".join(cells).rstrip()))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _announce
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    bars = rich.Progress(
+        *rich.Progress.get_default_columns(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    tasks: dict[str, TaskID] = {}
+
+    def show(task: str, done: int, total: int) -> None:
+        if task not in tasks:
+            tasks[task] = bars.add_task(task)
+        bars.update(tasks[task], completed=done, total=total, visible=done < total)
+
+    with bars:
+        yield show
+
+
+def _announce(task: str, done: int, total: int) -> None:
+    if done == 0 and task.startswith(_ONE_TIME_WORK):
+        print(f"{task} (first use only)", file=sys.stderr)

@@ -1,0 +1,27 @@
+"""Crosstrace finds passages that were copied, paraphrased or translated from known sources."""
+
+from crosstrace.comparison import compare, compare_each
+from crosstrace.documents import Document, Source
+from crosstrace.errors import CrosstraceError
+from crosstrace.files import Failure
+from crosstrace.library import Added, Library
+from crosstrace.reports.formats import FORMATS
+from crosstrace.reports.report import Match, Report
+from crosstrace.settings import Settings
+from crosstrace.stages.extraction import extract
+
+__all__ = [
+    "FORMATS",
+    "Added",
+    "CrosstraceError",
+    "Document",
+    "Failure",
+    "Library",
+    "Match",
+    "Report",
+    "Settings",
+    "Source",
+    "compare",
+    "compare_each",
+    "extract",
+]

@@ -1,0 +1,172 @@
+"""The values that pass between the stages."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crosstrace.arrays import Ints
+from crosstrace.text.span import Span
+
+
+@dataclass(frozen=True)
+class Document:
+    """A source or a submission, extracted. `sha256` is that of the file as it was handed in."""
+
+    name: str
+    text: str
+    sha256: str
+
+    def read(self, span: Span) -> str:
+        return span.cut(self.text)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document in a library. `language` is the one that most of it is in."""
+
+    id: str
+    name: str
+    language: str
+    characters: int
+    sentences: int
+
+    @classmethod
+    def of(cls, id_: str, document: Document, sentences: "Part") -> "Source":
+        return cls(id_, document.name, sentences.language, len(document.text), len(sentences.spans))
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """A span that could not be matched across languages."""
+
+    span: Span
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Where a document's sentences are, as rows of (start, end), and the language of each."""
+
+    spans: Ints
+    languages: tuple[str, ...]
+    unchecked: tuple[Unchecked, ...]
+
+
+class Sentence(NamedTuple):
+    span: Span
+    language: str
+    tokens: Ints
+    spellings: Ints
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive sentences of a document, as the lexicon's tokens.
+
+    Sentences keep their numbers and offsets in the whole document; this part begins with
+    number `first`. Its n-th sentence has the tokens from `bounds[n]` to `bounds[n + 1]`.
+    """
+
+    first: int
+    spans: Ints
+    languages: tuple[str, ...]
+    tokens: Ints
+    spellings: Ints
+    bounds: Ints
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + len(self.languages))
+
+    @property
+    def span(self) -> Span:
+        return Span(int(self.spans[0, 0]), int(self.spans[-1, 1]))
+
+    @property
+    def language(self) -> str:
+        """The language of most of the text."""
+        lengths: Counter[str] = Counter()
+        for language, (start, end) in zip(self.languages, self.spans.tolist(), strict=True):
+            lengths[language] += end - start
+        return lengths.most_common(1)[0][0]
+
+    def sentence(self, number: int) -> Sentence:
+        at = number - self.first
+        tokens = slice(self.bounds[at], self.bounds[at + 1])
+        span = Span(*self.spans[at].tolist())
+        return Sentence(span, self.languages[at], self.tokens[tokens], self.spellings[tokens])
+
+    def split(self, size: int, overlap: int = 0) -> list["Part"]:
+        """Parts of `size` sentences, each followed by the first `overlap` of the next."""
+        starts = range(0, max(len(self.languages) - overlap, 1), size)
+        return [self._slice(start, start + size + overlap) for start in starts]
+
+    def _slice(self, start: int, end: int) -> "Part":
+        bounds = self.bounds[start : end + 1]
+        tokens = slice(bounds[0], bounds[-1])
+        return Part(
+            self.first + start,
+            self.spans[start:end],
+            self.languages[start:end],
+            self.tokens[tokens],
+            self.spellings[tokens],
+            bounds - bounds[0],
+        )
+
+    def pack(self) -> bytes:
+        """Little-endian 32-bit words. This is part of the library's format."""
+        languages = np.array(self.languages, dtype="S4").view("<u4")
+        head = np.array([self.first, len(languages)])
+        arrays = (head, self.spans, languages, self.bounds, self.tokens, self.spellings)
+        return b"".join(array.astype("<u4").tobytes() for array in arrays)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Part":
+        words = np.frombuffer(packed, dtype="<i4")
+        first, count = words[:2].tolist()
+        languages = words[2 + 2 * count : 2 + 3 * count].view("S4").tolist()
+        tokens, spellings = words[3 + 4 * count :].reshape(2, -1)
+        return cls(
+            first,
+            words[2 : 2 + 2 * count].reshape(count, 2),
+            tuple(map(bytes.decode, languages)),
+            tokens,
+            spellings.view("<u4"),
+            words[2 + 3 * count : 3 + 4 * count],
+        )
+
+
+class Candidate(NamedTuple):
+    """A sentence of the submission, and a source's sentence that it may come from."""
+
+    sentence: int
+    source: str
+    source_sentence: int
+
+
+class Pair(NamedTuple):
+    """Text in the submission, and the text of a source that it corresponds to."""
+
+    submission: Span
+    source: Span
+
+    def hull(self, other: "Pair") -> "Pair":
+        return Pair(self.submission.hull(other.submission), self.source.hull(other.source))
+
+
+@dataclass(frozen=True)
+class Run:
+    """An unbroken alignment between the submission and one source."""
+
+    source: str
+    extent: Pair
+    confidence: float
+    language: str
+    source_language: str
+    #: The aligned sentences, in order.
+    pairs: tuple[Pair, ...]
+    #: The spans of the submission that repeat the source word for word.
+    copied: tuple[Span, ...]

@@ -1,0 +1,1 @@
+"""Test collections in the format of the PAN competitions: building, reading and scoring."""

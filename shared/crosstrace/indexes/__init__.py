@@ -1,0 +1,1 @@
+"""Full-text indexes of the sources, behind one protocol."""

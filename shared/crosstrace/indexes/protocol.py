@@ -1,0 +1,37 @@
+"""What an index must do. It holds terms and ids, never text, and can be rebuilt from the store."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from crosstrace.arrays import Ints
+
+
+class Entry(NamedTuple):
+    """A source's sentence, by its number, and its terms (32-bit hashes)."""
+
+    sentence: int
+    terms: Ints
+
+
+class Hit(NamedTuple):
+    source: str
+    sentence: int
+    #: Comparable only among the hits of one query.
+    score: float
+
+
+#: Terms, any of which may match, each with its boost.
+Query = Mapping[int, float]
+#: `Index.search` for one tenant.
+Search = Callable[[Sequence[Query], int], list[list[Hit]]]
+
+
+class Index(Protocol):
+    def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
+        """Make the entries of each source id searchable. Adding them again changes nothing."""
+
+    def remove(self, tenant: str, sources: Collection[str]) -> None:
+        """Removing a source that is not there changes nothing."""
+
+    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+        """The tenant's best hits for each query, best first. A search that fails raises."""

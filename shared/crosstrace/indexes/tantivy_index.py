@@ -1,0 +1,138 @@
+"""The embedded index, on tantivy."""
+
+import hashlib
+import json
+import mmap
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import tantivy
+
+from crosstrace.errors import DamagedLibrary
+from crosstrace.indexes.protocol import Entry, Hit, Query
+
+_WRITER_BYTES = 64_000_000
+
+
+class TantivyIndex:
+    """With no folder it lives in memory. The caller keeps writers from running side by side."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+        builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
+        builder.add_unsigned_field("source", fast=True)
+        builder.add_unsigned_field("sentence", fast=True)
+        self._schema = builder.build()
+        with _failures_named():
+            if folder:
+                _verify_checksums(folder)
+            self._index = tantivy.Index(self._schema, str(folder) if folder else None)
+            self._index.config_reader(reload_policy="manual")
+
+    def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
+        prefix = _prefix(tenant)
+        with self._writer() as writer:
+            for source, entries in sources:
+                key, number = prefix + source, int(source, 16)
+                writer.delete_documents_by_term("key", key)
+                for sentence, terms in entries:
+                    words = terms.astype(">u4").tobytes().hex(" ", 4)
+                    document = tantivy.Document()
+                    document.add_text("terms", prefix + words.replace(" ", " " + prefix))
+                    document.add_text("key", key)
+                    document.add_unsigned("source", number)
+                    document.add_unsigned("sentence", sentence)
+                    writer.add_document(document)
+
+    def remove(self, tenant: str, sources: Collection[str]) -> None:
+        with self._writer() as writer:
+            for source in sources:
+                writer.delete_documents_by_term("key", _prefix(tenant) + source)
+
+    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+        prefix = _prefix(tenant)
+        with _failures_named():
+            searcher = self._index.searcher()
+            return [self._search(searcher, prefix, query, limit) for query in queries]
+
+    def count_sentences(self) -> int:
+        """Also brings into view what other processes have written."""
+        with _failures_named():
+            self._index.reload()
+            return self._index.searcher().num_docs
+
+    def _search(
+        self, searcher: tantivy.Searcher, prefix: str, query: Query, limit: int
+    ) -> list[Hit]:
+        term_query, boosted = tantivy.Query.term_query, tantivy.Query.boost_query
+        clauses = [
+            (
+                tantivy.Occur.Should,
+                boosted(term_query(self._schema, "terms", f"{prefix}{term:08x}", "freq"), boost),
+            )
+            for term, boost in query.items()
+        ]
+        hits = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
+        addresses = [address for _, address in hits]
+        sources = searcher.fast_field_values("source", addresses)
+        sentences = searcher.fast_field_values("sentence", addresses)
+        return [
+            Hit(f"{source:016x}", int(sentence or 0), score)
+            for source, sentence, (score, _) in zip(sources, sentences, hits, strict=True)
+        ]
+
+    @contextmanager
+    def _writer(self) -> Iterator[tantivy.IndexWriter]:
+        with _failures_named():
+            writer = self._index.writer(_WRITER_BYTES, num_threads=1)
+            try:
+                yield writer
+                writer.commit()
+            finally:
+                # Releases tantivy's own lock, and drops whatever was not committed.
+                writer.wait_merging_threads()
+            self._index.reload()
+
+
+def _verify_checksums(folder: Path) -> None:
+    """tantivy puts a CRC-32 in each file's footer, but reads damaged postings without a word."""
+    # A writer may delete a segment that it has merged, or not have made `meta.json` yet.
+    with suppress(FileNotFoundError):
+        for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+            for path in folder.glob(segment["segment_id"].replace("-", "") + ".*"):
+                if path.suffix != ".del":
+                    _verify_checksum(path)
+
+
+def _verify_checksum(path: Path) -> None:
+    """A file ends with its footer in JSON, the footer's length and a magic number."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        body = max(len(data) - 8 - int.from_bytes(data[-8:-4], "little"), 0)
+        with memoryview(data) as view:
+            checksum = zlib.crc32(view[:body])
+        if json.loads(data[body:-8])["crc"] != checksum:
+            raise ValueError(f"{path.name} fails its checksum")
+
+
+def _prefix(tenant: str) -> str:
+    """Each tenant has terms of its own, so its hits and their ranks owe nothing to another's.
+
+    A filter would do the same, but would stop tantivy from skipping blocks of weak postings.
+    """
+    return hashlib.sha256(tenant.encode()).hexdigest()[:12]
+
+
+@contextmanager
+def _failures_named() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # tantivy's errors arrive as ValueError, and its panics as a class that cannot be imported.
+        if isinstance(error, ValueError | KeyError) or type(error).__name__ == "PanicException":
+            raise DamagedLibrary(
+                f"the index failed ({error}); `crosstrace reindex` rebuilds it"
+            ) from error
+        raise

@@ -1,0 +1,1 @@
+"""The encoder, the lexicon and the classifier: fetching, preparing and loading them."""

@@ -1,0 +1,55 @@
+"""The trained classifier: three small networks and their thresholds, in one JSON file."""
+
+import hashlib
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from crosstrace.errors import ModelUnavailable
+from crosstrace.models.network import Network
+
+
+class Thresholds(BaseModel, frozen=True):
+    #: Steps beside one with these log-odds are scored too. Low, since it may be half of a join.
+    promising: float = -2.0
+    #: The encoder is asked about a step at a chain's end whose log-odds lie in this range.
+    doubtful_step: tuple[float, float] = (-2.5, 2.5)
+    #: It is asked about a chain whose probability lies in this range.
+    doubtful_chain: tuple[float, float] = (0.08, 0.97)
+    #: A chain with this probability is a match. Training fits it.
+    accepted: float = 0.5
+    #: This many words repeated exactly are a match, whatever the networks say. Set phrases and
+    #: the titles of laws and bodies are shorter.
+    copied_words: int = 25
+
+
+class Classifier(BaseModel, frozen=True):
+    #: The lexicon that the networks were fitted to.
+    lexicon: str
+    #: Whether a step's sides say the same, by the lexicon alone.
+    step: Network
+    #: The same, once the encoder has read both sides.
+    review: Network
+    #: Whether a chain of steps is reuse.
+    chain: Network
+    thresholds: Thresholds
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Classifier":
+        """With no path, the one that ships."""
+        file = path or files(__package__) / "classifier.json"
+        try:
+            return cls.model_validate_json(file.read_bytes())
+        except OSError as error:
+            raise ModelUnavailable(f"cannot read {file}: {error.strerror}") from error
+        except ValidationError as error:
+            raise ModelUnavailable(f"{file} is not a file from `crosstrace train`") from error
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+    @cached_property
+    def name(self) -> str:
+        return "classifier-" + hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]

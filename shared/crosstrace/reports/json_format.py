@@ -1,0 +1,38 @@
+"""A report for programs."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from crosstrace.reports.report import Match, Report
+
+
+def report_as_dict(report: Report) -> dict[str, Any]:
+    return {
+        "name": report.name,
+        "sha256": report.sha256,
+        "characters": report.characters,
+        "similarity": report.similarity,
+        "complete": report.complete,
+        "unchecked": [
+            {**each.span._asdict(), "reason": each.reason, "detail": each.detail}
+            for each in report.unchecked
+        ],
+        "flags": list(report.flags),
+        "matches": [_match_as_dict(match) for match in report.matches],
+        "searched": asdict(report.searched),
+    }
+
+
+def render_json(report: Report) -> str:
+    """One line, so that the reports of several files are JSON Lines."""
+    return json.dumps(report_as_dict(report), ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
+# JSON lets these stand as they are, but some readers would split a line at them.
+_LINE_BREAKS = {point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}
+
+
+def _match_as_dict(match: Match) -> dict[str, Any]:
+    pairs = [{side: s._asdict() for side, s in pair._asdict().items()} for pair in match.pairs]
+    return asdict(match) | {"pairs": pairs}

@@ -1,0 +1,131 @@
+"""Turns accepted chains into runs, and lets exact copies add to them and sharpen their ends."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from crosstrace.arrays import Ints
+from crosstrace.documents import Pair, Run
+from crosstrace.sources import Sources
+from crosstrace.stages.classification.copies import Copy, Excerpt, find_copies, shares_words
+from crosstrace.stages.classification.features import FEATURE
+from crosstrace.stages.classification.grid import Grid
+from crosstrace.text.span import Span, covered
+from crosstrace.text.view import normal_text
+from crosstrace.text.words import find_words
+
+# Both sides of a step share this many words in a row when a copy passes through it.
+_ANCHOR_WORDS = 8
+# Only steps with this much evidence (in logarithms) can hold that many; the rest are not read.
+_ANCHOR_EVIDENCE = 1.0
+# Characters read around an anchor, so that a copy is followed into the sentences beside it.
+_MARGIN = 600
+# What a sentence has beyond a copy is the writer's own if under this share of it is the source's.
+_SHARED_REMAINDER = 0.4
+
+
+def run_of(grid: Grid, chain: Ints, confidence: float) -> Run:
+    pairs = tuple(grid.pair(step) for step in chain)
+    languages: Counter[tuple[str, str]] = Counter()
+    for step, pair in zip(chain, pairs, strict=True):
+        ours, theirs = grid.sentences(step)
+        languages[ours.language, theirs.language] += pair.submission.length
+    (language, source_language), _ = languages.most_common(1)[0]
+    extent = pairs[0].hull(pairs[-1])
+    return Run(grid.source_id(chain[0]), extent, confidence, language, source_language, pairs, ())
+
+
+def with_copies(
+    runs: Sequence[Run],
+    grid: Grid,
+    within: Span,
+    read: Callable[[Span], str],
+    sources: Sources,
+    fewest_words: int,
+) -> list[Run]:
+    anchors = defaultdict(list)
+    for step in _anchors(grid):
+        anchors[grid.source_id(step)].append(step)
+    result = [run for run in runs if run.source not in anchors]
+    if not anchors:
+        return result
+    ours = Excerpt.read(read(within), within.start)
+    for source, steps in anchors.items():
+        places = [grid.pair(step).source for step in steps]
+        places += [run.extent.source for run in runs if run.source == source]
+        copies = [
+            copy
+            for window in _windows(places)
+            for copy in find_copies(ours, Excerpt.read(sources.text(source, window), window.start))
+        ]
+        result += [_sharpened(run, copies, read, sources) for run in runs if run.source == source]
+        result += [_run_of_copy(copy, grid, steps) for copy in copies if copy.words >= fewest_words]
+    return result
+
+
+def _anchors(grid: Grid) -> Iterator[int]:
+    features = grid.features
+    possible = (features[:, FEATURE["evidence"]] >= _ANCHOR_EVIDENCE) & (
+        features[:, FEATURE["extra_rows"]] + features[:, FEATURE["extra_columns"]] == 0
+    )
+    for step in np.flatnonzero(possible).tolist():
+        ours, theirs = grid.sentences(step)
+        if shares_words(ours.spellings, theirs.spellings, _ANCHOR_WORDS):
+            yield step
+
+
+def _windows(places: list[Span]) -> list[Span]:
+    windows: list[Span] = []
+    for start, end in sorted(places):
+        window = Span(max(start - _MARGIN, 0), end + _MARGIN)
+        if windows and windows[-1].distance(window) == 0:
+            window = window.hull(windows.pop())
+        windows.append(window)
+    return windows
+
+
+def _run_of_copy(copy: Copy, grid: Grid, anchors: list[int]) -> Run:
+    nearest = min(anchors, key=lambda s: grid.pair(s).submission.distance(copy.extent.submission))
+    ours, theirs = grid.sentences(nearest)
+    copied = tuple(piece.submission for piece in copy.pieces)
+    source = grid.source_id(nearest)
+    return Run(source, copy.extent, 1.0, ours.language, theirs.language, (copy.extent,), copied)
+
+
+def _sharpened(run: Run, copies: list[Copy], read: Callable[[Span], str], sources: Sources) -> Run:
+    """Where a copy begins or ends inside a sentence, leave out the words that are the writer's."""
+    pieces = [piece for copy in copies for piece in copy.pieces if _overlap(piece, run.extent)]
+    if not pieces:
+        return run
+
+    def is_own(rest: Pair) -> bool:
+        texts = read(rest.submission), sources.text(run.source, rest.source)
+        ours, theirs = (find_words(normal_text(text)).hashes for text in texts)
+        return len(ours) > 0 and bool(np.isin(ours, theirs).mean() < _SHARED_REMAINDER)
+
+    pairs, hull = list(run.pairs), reduce(Pair.hull, pieces)
+    copied = tuple(piece.submission for piece in pieces)
+    # Text that is mostly reworded keeps its whole sentences.
+    if covered(copied) >= max(0.95 * hull.submission.length, 0.5 * run.extent.submission.length):
+        sides = list(zip(pairs[0], hull, strict=True))
+        if _overlap(pairs[0], hull) and is_own(Pair(*(_before(a, b.start) for a, b in sides))):
+            pairs[0] = Pair(*(Span(max(a.start, b.start), a.end) for a, b in sides))
+        sides = list(zip(pairs[-1], hull, strict=True))
+        if _overlap(pairs[-1], hull) and is_own(Pair(*(_after(a, b.end) for a, b in sides))):
+            pairs[-1] = Pair(*(Span(a.start, min(a.end, b.end)) for a, b in sides))
+    return replace(run, extent=pairs[0].hull(pairs[-1]), pairs=tuple(pairs), copied=copied)
+
+
+def _before(span: Span, offset: int) -> Span:
+    return Span(span.start, max(span.start, offset))
+
+
+def _after(span: Span, offset: int) -> Span:
+    return Span(min(span.end, offset), span.end)
+
+
+def _overlap(one: Pair, other: Pair) -> bool:
+    return all(a.overlap(b) for a, b in zip(one, other, strict=True))

@@ -1,0 +1,64 @@
+"""Merge: joins the runs of a submission's parts into one run for each passage."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from crosstrace.documents import Pair, Run
+
+# Runs this close in both texts are one passage with a sentence or two rewritten or moved.
+_NEAR = 250
+# A run that lies this much inside a better one of the same source adds nothing: the source
+# merely repeats itself.
+_REDUNDANT = 0.5
+
+
+def merge(runs: Iterable[Run]) -> list[Run]:
+    """In the submission's order. Runs of different sources are never joined or dropped."""
+    by_source = defaultdict(list)
+    for run in runs:
+        by_source[run.source].append(run)
+    merged = [run for group in by_source.values() for run in _without_repeats(_joined(group))]
+    return sorted(merged, key=lambda run: (run.extent.submission, -run.confidence))
+
+
+def _joined(runs: list[Run]) -> list[Run]:
+    done: list[Run] = []
+    reachable: list[Run] = []
+    for run in sorted(runs, key=lambda run: (run.extent, run.confidence)):
+        horizon = run.extent.submission.start - _NEAR
+        done += [other for other in reachable if other.extent.submission.end < horizon]
+        reachable = [other for other in reachable if other.extent.submission.end >= horizon]
+        for other in list(reachable):
+            if other.extent.source.distance(run.extent.source) <= _NEAR:
+                reachable.remove(other)
+                run = _join(other, run)
+        reachable.append(run)
+    return done + reachable
+
+
+def _join(one: Run, other: Run) -> Run:
+    longer = max(one, other, key=lambda run: run.extent.submission.length)
+    # Sentences are better evidence than one pair for a whole copy, so the finer pairs go first.
+    finer, coarser = sorted((one.pairs, other.pairs), key=len, reverse=True)
+    return Run(
+        source=one.source,
+        extent=one.extent.hull(other.extent),
+        confidence=max(one.confidence, other.confidence),
+        language=longer.language,
+        source_language=longer.source_language,
+        pairs=tuple(sorted((*finer, *(pair for pair in coarser if _is_new(pair, finer))))),
+        copied=tuple(sorted({*one.copied, *other.copied})),
+    )
+
+
+def _is_new(pair: Pair, pairs: tuple[Pair, ...]) -> bool:
+    return not any(pair.submission.overlap(other.submission) for other in pairs)
+
+
+def _without_repeats(runs: list[Run]) -> list[Run]:
+    kept: list[Run] = []
+    for run in sorted(runs, key=lambda run: (-run.extent.submission.length, -run.confidence)):
+        span = run.extent.submission
+        if sum(span.overlap(other.extent.submission) for other in kept) < _REDUNDANT * span.length:
+            kept.append(run)
+    return kept

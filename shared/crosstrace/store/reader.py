@@ -1,0 +1,55 @@
+"""A tenant's sources, read from the database as the stages ask for them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields
+
+from sqlalchemy import Table, select
+
+from crosstrace.documents import Part, Source
+from crosstrace.errors import DamagedLibrary, SourceRemoved
+from crosstrace.store.database import Database
+from crosstrace.store.pieces import chunks_covering, piece_key, read_pieces
+from crosstrace.store.schema import documents, parts, texts
+from crosstrace.text.span import Span
+
+SOURCE_COLUMNS = [documents.c[field.name] for field in fields(Source)]
+
+
+class StoredSources:
+    """Only a source that `describe` has returned can be read, so the tenant bounds every read."""
+
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._database = database
+        self._tenant = tenant
+        self._known: dict[str, tuple[int, Source]] = {}
+
+    def describe(self, ids: Collection[str]) -> Mapping[str, Source]:
+        # Filtered here and not in SQL, where the planner would walk all the tenant's documents.
+        columns = (documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS)
+        with self._database.reading() as connection:
+            rows = connection.execute(select(*columns).where(documents.c.id.in_(ids))).all()
+        described = {}
+        for tenant, state, serial, *values in rows:
+            if (tenant, state) == (self._tenant, "searchable"):
+                source = described[values[0]] = Source(*values)
+                self._known[source.id] = serial, source
+        return described
+
+    def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
+        places = list(wanted)
+        return dict(zip(places, map(Part.unpack, self._read(parts, places)), strict=True))
+
+    def text(self, source: str, span: Span) -> str:
+        end = min(span.end, self._known[source][1].characters)
+        numbers, within = chunks_covering(Span(span.start, end))
+        return within.cut(b"".join(self._read(texts, [(source, n) for n in numbers])).decode())
+
+    def _read(self, table: Table, places: list[tuple[str, int]]) -> list[bytes]:
+        keys = [piece_key(self._known[id_][0], number) for id_, number in places]
+        with self._database.reading() as connection:
+            found = read_pieces(connection, table, keys)
+        if lacking := {id_ for (id_, _), key in zip(places, keys, strict=True) if key not in found}:
+            if self.describe(lacking):
+                raise DamagedLibrary("part of a stored source is missing; restore a backup")
+            raise SourceRemoved
+        return [found[key] for key in keys]

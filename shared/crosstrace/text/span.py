@@ -1,0 +1,37 @@
+"""A stretch of text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Half-open, in code points."""
+
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def cut(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlap(self, other: "Span") -> int:
+        return max(0, min(self.end, other.end) - max(self.start, other.start))
+
+    def distance(self, other: "Span") -> int:
+        """How many code points lie between the two; 0 if they touch or overlap."""
+        return max(0, max(self.start, other.start) - min(self.end, other.end))
+
+    def hull(self, other: "Span") -> "Span":
+        return Span(min(self.start, other.start), max(self.end, other.end))
+
+
+def covered(spans: Iterable[Span]) -> int:
+    """How many code points lie in at least one of the spans."""
+    total = reached = 0
+    for start, end in sorted(spans):
+        total += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return total

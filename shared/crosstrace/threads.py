@@ -1,0 +1,29 @@
+"""Runs work on several cores. The kernels, the index and the encoder all release the GIL."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+def map_in_order(
+    work: Callable[[_In], _Out], items: Iterable[_In], threads: int
+) -> Generator[_Out, None, None]:
+    """Like `map`. It reads only a few items ahead, so memory stays flat however many there are."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[_Out]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

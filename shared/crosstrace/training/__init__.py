@@ -1,0 +1,1 @@
+"""Fits the classifier on collections whose cases are known."""

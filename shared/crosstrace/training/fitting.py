@@ -1,0 +1,65 @@
+"""Fits a network with scikit-learn."""
+
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from crosstrace.arrays import Floats, Ints
+from crosstrace.errors import InvalidInput
+from crosstrace.models.network import Layer, Network
+from crosstrace.training.labels import UNSURE
+
+_FEWEST_OF_A_CLASS = 5
+# Networks from different seeds disagree where the data is thin. Their mean is steadier.
+_MEMBERS = 3
+_BATCH = 256
+_UPDATES = 12_000
+
+
+def fit_network(
+    names: tuple[str, ...],
+    samples: Iterable[tuple[Floats, Ints]],
+    hidden: int,
+    penalty: float,
+    seed: int,
+) -> Network:
+    features, labels = map(np.concatenate, zip(*samples, strict=True))
+    features, labels = features[labels != UNSURE], labels[labels != UNSURE]
+    if np.bincount(labels, minlength=2).min() < _FEWEST_OF_A_CLASS:
+        raise InvalidInput("the collections are too small to train on; build larger ones")
+    mean, spread = features.mean(axis=0), np.maximum(features.std(axis=0), 0.02)
+    epochs = int(np.clip(_UPDATES * _BATCH // len(labels), 5, 200))
+    members = [
+        MLPClassifier(
+            (hidden,),
+            alpha=penalty,
+            batch_size=min(_BATCH, len(labels)),
+            learning_rate_init=0.002,
+            max_iter=epochs,
+            n_iter_no_change=epochs,
+            random_state=seed + number,
+        )
+        for number in range(_MEMBERS)
+    ]
+    with warnings.catch_warnings():
+        # The number of epochs is fixed on purpose.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for member in members:
+            member.fit((features - mean) / spread, labels)
+
+    # Side by side, the members are one wider network. The scaling folds into its first layer.
+    first = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
+    biases = np.concatenate([member.intercepts_[0] for member in members]) - mean @ first
+    last = np.vstack([member.coefs_[1] for member in members]) / _MEMBERS
+    last_bias = np.mean([member.intercepts_[1] for member in members], axis=0)
+    return Network(features=names, layers=[_layer(first, biases), _layer(last, last_bias)])
+
+
+def _layer(weights: Floats, biases: Floats) -> Layer:
+    return Layer(
+        weights=weights.astype(float).round(5).tolist(),
+        biases=biases.astype(float).round(5).tolist(),
+    )

@@ -1,0 +1,131 @@
+"""Labels steps and chains. A case gives only its two spans, so its sentences are aligned here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosstrace.arrays import Floats, Ints
+from crosstrace.documents import Pair, Part
+from crosstrace.evaluation.annotations import Annotation
+from crosstrace.evaluation.measures import meet, share_met
+from crosstrace.stages.classification.alignment import align
+from crosstrace.stages.classification.features import FEATURE
+from crosstrace.stages.classification.grid import Grid
+from crosstrace.stages.classification.steps import COLUMN, COLUMNS, ROW, ROWS, SHAPES, SOURCE
+from crosstrace.text.span import Span
+from crosstrace.training.examples import Example
+
+#: The label of a step that is only a piece of a true one: it is neither right nor wrong.
+UNSURE = -1
+
+# Sentences on either side of a case's diagonal among which its alignment is sought.
+_BAND = 2
+
+
+@dataclass(frozen=True)
+class Box:
+    """A case, as ranges of sentence numbers."""
+
+    source: str
+    rows: Span
+    columns: Span
+    #: For each row, the column that lies as far through the case.
+    diagonal: Ints
+
+
+def find_boxes(example: Example) -> list[Box]:
+    ids = {each.document.name: id_ for id_, each in example.sources.held.items()}
+    boxes = []
+    for case in example.cases:
+        source = ids[case.source]
+        rows, along = _sentences_in(example.submission.sentences, case.span)
+        columns, across = _sentences_in(example.sources.held[source].sentences, case.source_span)
+        if len(rows) and len(columns):
+            diagonal = columns[np.abs(along[:, None] - across).argmin(axis=1)]
+            height, width = (Span(each[0], each[-1] + 1) for each in (rows, columns))
+            boxes.append(Box(source, height, width, diagonal))
+    return boxes
+
+
+def band_steps(grid: Grid, boxes: list[Box]) -> Ints:
+    """The steps near the cases' diagonals, including those that retrieval would not lead to."""
+    steps = [
+        (grid.numbers[box.source], row, rows, column, columns)
+        for box in boxes
+        for row, middle in enumerate(box.diagonal.tolist(), box.rows.start)
+        for column in range(middle - _BAND, middle + _BAND + 1)
+        for rows, columns in SHAPES
+    ]
+    return np.array(steps, dtype=np.int64).reshape(-1, 5)
+
+
+def rough_log_odds(features: Floats) -> Floats:
+    """Stands in for the step network until there is one."""
+    return 25 * (_coverage(features) - 0.62 - 0.04 * features[:, FEATURE["same_language"]])
+
+
+def true_steps(grid: Grid, boxes: list[Box]) -> dict[str, Ints]:
+    """For each source, the steps of the alignment that best covers its cases."""
+    steps = grid.steps
+    sizes = steps[:, ROWS] + steps[:, COLUMNS]
+    # Unrelated sentences cover about 0.3 of each other.
+    gain = 10 * sizes * (_coverage(grid.features) - 0.3)
+    true: dict[str, Ints] = {}
+    for box in boxes:
+        inside = np.flatnonzero(
+            (steps[:, SOURCE] == grid.numbers[box.source]) & _within(steps, box.rows, box.columns)
+        )
+        for chain in align(steps[inside], gain[inside]):
+            true[box.source] = np.concatenate(
+                [true.get(box.source, steps[:0]), steps[inside[chain]]]
+            )
+    return true
+
+
+def label_steps(grid: Grid, true: dict[str, Ints]) -> Ints:
+    labels = np.zeros(len(grid.steps), dtype=np.int8)
+    for source in true.keys() & grid.numbers.keys():
+        among = np.flatnonzero(grid.steps[:, SOURCE] == grid.numbers[source])
+        steps = grid.steps[among]
+        for _, row, rows, column, columns in true[source].tolist():
+            inside = _within(steps, Span(row, row + rows), Span(column, column + columns))
+            is_whole = (steps[inside, ROWS] == rows) & (steps[inside, COLUMNS] == columns)
+            labels[among[inside]] = np.where(is_whole, 1, UNSURE)
+    return labels
+
+
+def label_chains(grid: Grid, chains: list[Ints], example: Example) -> Ints:
+    found = [
+        annotation(
+            example, grid.source_id(chain[0]), grid.pair(chain[0]).hull(grid.pair(chain[-1]))
+        )
+        for chain in chains
+    ]
+    met = dict(meet(found, example.cases))
+    return np.array([share_met(each, met[each]) >= 0.4 for each in found], dtype=np.int8)
+
+
+def annotation(example: Example, source: str, extent: Pair) -> Annotation:
+    name = example.sources.held[source].document.name
+    return Annotation(example.submission.document.name, extent.submission, name, extent.source)
+
+
+def _coverage(features: Floats) -> Floats:
+    return (features[:, FEATURE["coverage"]] + features[:, FEATURE["source_coverage"]]) / 2
+
+
+def _sentences_in(sentences: Part, span: Span) -> tuple[Ints, Floats]:
+    """Those that lie at least a third inside the span, and how far through it each one is."""
+    starts, ends = sentences.spans.T
+    inside = np.minimum(ends, span.end) - np.maximum(starts, span.start)
+    numbers = np.flatnonzero(3 * inside >= ends - starts)
+    return numbers, ((starts + ends)[numbers] / 2 - span.start) / max(span.length, 1)
+
+
+def _within(steps: Ints, rows: Span, columns: Span) -> np.typing.NDArray[np.bool_]:
+    return (
+        (steps[:, ROW] >= rows.start)
+        & (steps[:, ROW] + steps[:, ROWS] <= rows.end)
+        & (steps[:, COLUMN] >= columns.start)
+        & (steps[:, COLUMN] + steps[:, COLUMNS] <= columns.end)
+    )

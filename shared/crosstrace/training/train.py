@@ -1,0 +1,200 @@
+"""Training: each network is fitted on what the ones before it actually find."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from crosstrace.arrays import Floats, Ints
+from crosstrace.documents import Candidate, Part, Run
+from crosstrace.evaluation.annotations import Annotation
+from crosstrace.evaluation.measures import Scores, evaluate
+from crosstrace.methods import DefaultMethod
+from crosstrace.models.classifier import Classifier, Thresholds
+from crosstrace.models.loader import LEXICON_NAME, Models
+from crosstrace.models.network import Network
+from crosstrace.progress import Progress, silent, tracked
+from crosstrace.stages.classification.chains import CHAIN_FEATURES
+from crosstrace.stages.classification.features import STEP_FEATURES
+from crosstrace.stages.classification.grid import Grid
+from crosstrace.stages.classification.judgement import (
+    Alignment,
+    align_grid,
+    doubtful_steps,
+    judge,
+)
+from crosstrace.stages.classification.review import REVIEW_FEATURES, Review
+from crosstrace.stages.classification.runs import run_of
+from crosstrace.stages.merge import merge
+from crosstrace.threads import map_in_order
+from crosstrace.training import labels
+from crosstrace.training.examples import Example, read_examples
+from crosstrace.training.fitting import fit_network
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+_HELD_OUT_ONE_IN = 5
+_ACCEPTANCE = np.arange(0.3, 0.91, 0.05).round(2).tolist()
+# Of thresholds this near the best plagdet, the highest is taken: it accuses the fewest.
+_NEAR_BEST = 0.0005
+
+
+@dataclass(frozen=True)
+class Training:
+    classifier: Classifier
+    #: For each collection, the scores on the submissions that were not trained on.
+    held_out: dict[str, Scores]
+
+
+@dataclass(frozen=True)
+class _Task:
+    """One part of an example, and the true steps in it."""
+
+    example: Example
+    part: Part
+    candidates: list[Candidate]
+    true: dict[str, Ints]
+
+
+@dataclass(frozen=True)
+class _Explored:
+    task: _Task
+    grid: Grid
+    review: Review
+    first: Alignment
+
+    def chain_samples(self, alignment: Alignment) -> tuple[Floats, Ints]:
+        true = labels.label_chains(self.grid, alignment.chains, self.task.example)
+        return alignment.features, true
+
+
+def train(
+    collections: Sequence[Path],
+    models: Models,
+    most_pairs: int = 600,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Training:
+    def each(task: str, work: Callable[[_In], _Out], items: Sequence[_In]) -> list[_Out]:
+        results = map_in_order(work, items, models.settings.threads)
+        return list(tracked(results, len(items), task, progress))
+
+    def read(folder: Path) -> list[Example]:
+        return list(read_examples(folder, models.lexicon, most_pairs, seed))
+
+    examples = [one for found in each("Reading", read, collections) for one in found]
+    held_out = [example for example in examples if _is_held_out(example, seed)]
+    parts = [
+        _Task(example, part, candidates, {})
+        for example in examples
+        if not _is_held_out(example, seed)
+        for part, candidates in example.parts
+    ]
+    thresholds = Thresholds()
+
+    labelled = each("Aligning the cases", partial(_label, models=models), parts)
+    step = fit_network(STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed)
+
+    explore = partial(_explore, models=models, step=step)
+    explored = each("Scoring sentences", explore, [task for task, _ in labelled])
+    chain_samples = [one.chain_samples(one.first) for one in explored]
+    chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
+
+    def review_samples(one: _Explored) -> tuple[Floats, Ints]:
+        probabilities = chain.probabilities(one.first.features)
+        one.review.ask(doubtful_steps(one.grid, one.first, probabilities, thresholds))
+        steps, findings = one.review.findings()
+        return findings, labels.label_steps(one.grid, one.task.true)[steps]
+
+    samples = each("Encoding the doubtful", review_samples, explored)
+    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
+    classifier = Classifier(
+        lexicon=LEXICON_NAME, step=step, review=review, chain=chain, thresholds=thresholds
+    )
+
+    finals = each("Judging", lambda one: judge(one.grid, one.review, classifier)[0], explored)
+    for one, final in zip(explored, finals, strict=True):
+        features, true = one.chain_samples(final)
+        is_encoded = features[:, CHAIN_FEATURES.index("is_encoded")] > 0
+        chain_samples.append((features[is_encoded], true[is_encoded]))
+    chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
+    accepted = _fit_acceptance(zip(explored, finals, strict=True), chain)
+    fitted = thresholds.model_copy(update={"accepted": accepted})
+    classifier = classifier.model_copy(update={"chain": chain, "thresholds": fitted})
+
+    found = each("Testing", partial(_find, method=DefaultMethod(models, classifier)), held_out)
+    return Training(classifier, _scores(zip(held_out, found, strict=True)))
+
+
+def _is_held_out(example: Example, seed: int) -> bool:
+    digest = hashlib.sha256(f"{seed} {example.submission.document.sha256}".encode()).digest()
+    return int.from_bytes(digest) % _HELD_OUT_ONE_IN == 0
+
+
+def _grid(task: _Task, models: Models, more_sources: Iterable[str] = ()) -> Grid:
+    ids = {candidate.source for candidate in task.candidates}.union(more_sources)
+    return Grid(task.part, ids, task.example.sources, models.lexicon)
+
+
+def _label(task: _Task, models: Models) -> tuple[_Task, tuple[Floats, Ints]]:
+    boxes = labels.find_boxes(task.example)
+    grid = _grid(task, models, (box.source for box in boxes))
+    steps = np.concatenate([grid.first_steps(task.candidates), labels.band_steps(grid, boxes)])
+    grid.explore(steps, labels.rough_log_odds, Thresholds().promising)
+    true = labels.true_steps(grid, boxes)
+    return replace(task, true=true), (grid.features, labels.label_steps(grid, true))
+
+
+def _explore(task: _Task, models: Models, step: Network) -> _Explored:
+    grid, example = _grid(task, models), task.example
+    grid.explore(grid.first_steps(task.candidates), step.log_odds, Thresholds().promising)
+    grid.pool.drop_vectors()
+    review = Review(grid, example.submission.document.read, example.sources, models.encode)
+    return _Explored(task, grid, review, align_grid(grid, grid.log_odds))
+
+
+def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Network) -> float:
+    runs: dict[int, tuple[Example, list[Run]]] = {}
+    for one, final in judged:
+        example = one.task.example
+        probabilities = chain.probabilities(final.features).tolist()
+        runs.setdefault(id(example), (example, []))[1].extend(
+            run_of(one.grid, steps, probability)
+            for steps, probability in zip(final.chains, probabilities, strict=True)
+            if probability >= _ACCEPTANCE[0]
+        )
+
+    def plagdet(least: float) -> float:
+        scores = _scores(
+            (example, merge(run for run in found if run.confidence >= least))
+            for example, found in runs.values()
+        )
+        return float(np.mean([each.plagdet for each in scores.values()]))
+
+    results = {least: plagdet(least) for least in _ACCEPTANCE}
+    best = max(results.values())
+    return float(max(least for least, result in results.items() if result >= best - _NEAR_BEST))
+
+
+def _find(example: Example, method: DefaultMethod) -> list[Run]:
+    read, sources = example.submission.document.read, example.sources
+    return method.merge(
+        run
+        for part, candidates in example.parts
+        for run in method.classify(part, read, candidates, sources)
+    )
+
+
+def _scores(results: Iterable[tuple[Example, list[Run]]]) -> dict[str, Scores]:
+    groups: dict[str, tuple[list[Annotation], list[Annotation]]] = defaultdict(lambda: ([], []))
+    for example, runs in results:
+        cases, detections = groups[example.collection]
+        cases += example.cases
+        detections += (labels.annotation(example, run.source, run.extent) for run in runs)
+    return {name: evaluate(*group).overall for name, group in groups.items()}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Builds the collections that the shipped classifier is trained on.
+# Usage: build_collections.sh PARALLEL_DIR OUT_DIR [SEED]
+# Another seed gives collections of the same kinds to tune on.
+set -euo pipefail
+parallel=$1 out=$2 seed=${3:-0}
+
+all=ar,cs,de,el,en,es,fa,fr,he,hi,id,it,ja,ko,nl,pl,pt,ru,sw,th,tr,uk,vi,zh
+others=${all/en,/}
+europarl=("$parallel"/europarl-en-fr.jsonl)
+flores=("$parallel"/flores200.jsonl)
+news=("$parallel"/newstest*.jsonl)
+wmt=("$parallel"/wmt22-{de-en,en-ja,en-zh,ja-en,ru-en,uk-en}.jsonl)
+# Short cases are the hard ones, so there are more of them than in Pereira's recipe.
+lengths=60-150:8,150-500:42,500-1500:42,1500-4000:8
+
+build() {
+    local name=$1 from=$2 into=$3 documents=$4 sentences=$5
+    shift 5
+    seed=$((seed + 1))
+    crosstrace corpus "$@" --out "$out/$name" --source-languages "$from" --languages "$into" \
+        --documents "$documents" --sentences "$sentences" --lengths $lengths --seed $seed
+}
+
+build europarl fr en 60 130 "${europarl[@]}"
+build europarl-copies en en 40 130 "${europarl[@]}"
+build news-from-english en cs,de,es,fr 60 70 "${news[@]}"
+build news-any cs,de,en,es,fr cs,de,en,es,fr 50 70 "${news[@]}"
+build news-copies cs,de,en,es,fr cs,de,en,es,fr 40 70 "${news[@]}" --verbatim
+build wmt-from-english en de,ja,ru,uk,zh 70 70 "${wmt[@]}"
+build wmt-into-english de,ja,ru,uk,zh en 70 70 "${wmt[@]}"
+build flores-from-english en "$others" 110 35 "${flores[@]}"
+build flores-any-1 $all $all 90 35 "${flores[@]}"
+build flores-any-2 $all $all 90 35 "${flores[@]}"
