@@ -5,12 +5,14 @@
 set -euo pipefail
 parallel=$1 out=$2 seed=${3:-0}
 
-all=ar,cs,de,el,en,es,fa,fr,he,hi,id,it,ja,ko,nl,pl,pt,ru,sw,th,tr,uk,vi,zh
-others=${all/en,/}
+all=ar,cs,de,el,en,es,fa,fr,he,hi,id,it,ja,ko,nl,pl,pt,ru,sw,tr,uk,vi,zh
+others=${all/en,/},th
 europarl=("$parallel"/europarl-en-fr.jsonl)
 flores=("$parallel"/flores200.jsonl)
 news=("$parallel"/newstest*.jsonl)
-wmt=("$parallel"/wmt22-{de-en,en-ja,en-zh,ja-en,ru-en,uk-en}.jsonl)
+# The two files from English translate the same text, so no collection has both.
+wmt_ja=("$parallel"/wmt22-{de-en,en-ja,ru-en}.jsonl)
+wmt_zh=("$parallel"/wmt22-{en-zh,ja-en,uk-en}.jsonl)
 # Short cases are the hard ones, so there are more of them than in Pereira's recipe.
 lengths=60-150:8,150-500:42,500-1500:42,1500-4000:8
 
@@ -27,8 +29,10 @@ build europarl-copies en en 40 130 "${europarl[@]}"
 build news-from-english en cs,de,es,fr 60 70 "${news[@]}"
 build news-any cs,de,en,es,fr cs,de,en,es,fr 50 70 "${news[@]}"
 build news-copies cs,de,en,es,fr cs,de,en,es,fr 40 70 "${news[@]}" --verbatim
-build wmt-from-english en de,ja,ru,uk,zh 70 70 "${wmt[@]}"
-build wmt-into-english de,ja,ru,uk,zh en 70 70 "${wmt[@]}"
+build wmt-from-english-1 en de,ja,ru 25 70 "${wmt_ja[@]}"
+build wmt-from-english-2 en ja,uk,zh 25 70 "${wmt_zh[@]}"
+build wmt-into-english-1 de,ja,ru en 25 70 "${wmt_ja[@]}"
+build wmt-into-english-2 ja,uk,zh en 25 70 "${wmt_zh[@]}"
 build flores-from-english en "$others" 110 35 "${flores[@]}"
 build flores-any-1 $all $all 90 35 "${flores[@]}"
 build flores-any-2 $all $all 90 35 "${flores[@]}"

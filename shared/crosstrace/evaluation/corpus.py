@@ -28,7 +28,7 @@ PEREIRA_LENGTHS: Distribution = ((500, 1500, 30), (1501, 5000, 60), (5001, 15000
 # His documents are 300 KB. In smaller ones the tables would leave hardly any innocent text.
 _MOST_INSERTED = 0.5
 _DEALT_PARAGRAPHS = 4
-# A sentence this long that a source also has would be an unmarked case.
+# A sentence this long is used only once: its repeat would be an unmarked case.
 _REUSED_CHARACTERS = 80
 # Cases this close in both texts would be one case.
 _APART = 3
@@ -115,28 +115,24 @@ def _deal(
     files: Sequence[Path], recipe: Recipe, chance: random.Random
 ) -> tuple[list[_Text], list[_Text]]:
     """The sources' texts, and the innocent texts."""
-    piles: list[tuple[list[Paragraph], list[Paragraph]]] = []
+    sources, hosts = [], []
+    seen: set[str] = set()
+
+    def is_first(segment: Segment) -> bool:
+        long = {sentence for sentence in segment.values() if len(sentence) >= _REUSED_CHARACTERS}
+        first = seen.isdisjoint(long)
+        seen.update(long)
+        return first
+
     for path in files:
-        piles.append(([], []))
-        for paragraphs in read_parallel(path):
+        piles: tuple[list[Paragraph], list[Paragraph]] = [], []
+        for document in read_parallel(path):
+            paragraphs = [list(filter(is_first, paragraph)) for paragraph in document]
             for start in range(0, len(paragraphs), _DEALT_PARAGRAPHS):
                 is_innocent = chance.random() > _SOURCE_SHARE
-                piles[-1][is_innocent].extend(paragraphs[start : start + _DEALT_PARAGRAPHS])
-    taken = {
-        sentence
-        for pile, _ in piles
-        for paragraph in pile
-        for segment in paragraph
-        for sentence in segment.values()
-        if len(sentence) >= _REUSED_CHARACTERS
-    }
-    sources, hosts = [], []
-    for source_pile, innocent_pile in piles:
-        own = [
-            [s for s in paragraph if taken.isdisjoint(s.values())] for paragraph in innocent_pile
-        ]
-        sources += _texts(source_pile, recipe.sentences, recipe.source_languages)
-        hosts += _texts(own, recipe.sentences, recipe.languages)
+                piles[is_innocent].extend(paragraphs[start : start + _DEALT_PARAGRAPHS])
+        sources += _texts(piles[0], recipe.sentences, recipe.source_languages)
+        hosts += _texts(piles[1], recipe.sentences, recipe.languages)
     for texts, languages in (sources, recipe.source_languages), (hosts, recipe.languages):
         if not texts:
             raise InvalidInput(f"the files have too little text in {', '.join(languages)}")

@@ -13,11 +13,11 @@ from crosstrace.models.network import Network
 
 class Thresholds(BaseModel, frozen=True):
     #: Steps beside one with these log-odds are scored too. Low, since it may be half of a join.
-    promising: float = -2.0
+    promising: float = -0.5
     #: The encoder is asked about a step at a chain's end whose log-odds lie in this range.
-    doubtful_step: tuple[float, float] = (-2.5, 2.5)
+    doubtful_step: tuple[float, float] = (-2.0, 1.5)
     #: It is asked about a chain whose probability lies in this range.
-    doubtful_chain: tuple[float, float] = (0.08, 0.97)
+    doubtful_chain: tuple[float, float] = (0.1, 0.95)
     #: A chain with this probability is a match. Training fits it.
     accepted: float = 0.5
     #: This many words repeated exactly are a match, whatever the networks say. Set phrases and

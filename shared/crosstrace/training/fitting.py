@@ -1,7 +1,7 @@
 """Fits a network with scikit-learn."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -15,6 +15,7 @@ from crosstrace.training.labels import UNSURE
 _FEWEST_OF_A_CLASS = 5
 # Networks from different seeds disagree where the data is thin. Their mean is steadier.
 _MEMBERS = 3
+_PARAPHRASES_ONE_IN = 3
 _BATCH = 256
 _UPDATES = 12_000
 
@@ -25,11 +26,15 @@ def fit_network(
     hidden: int,
     penalty: float,
     seed: int,
+    emphasis: Callable[[Floats], Floats] | None = None,
 ) -> Network:
+    """`emphasis` gives the weight of true samples, from their features. False ones weigh 1."""
     features, labels = map(np.concatenate, zip(*samples, strict=True))
     features, labels = features[labels != UNSURE], labels[labels != UNSURE]
+    features, labels = _with_paraphrases(features, labels, names.index("same_language"))
     if np.bincount(labels, minlength=2).min() < _FEWEST_OF_A_CLASS:
         raise InvalidInput("the collections are too small to train on; build larger ones")
+    weights = np.where(labels, emphasis(features) if emphasis else 1, 1)
     mean, spread = features.mean(axis=0), np.maximum(features.std(axis=0), 0.02)
     epochs = int(np.clip(_UPDATES * _BATCH // len(labels), 5, 200))
     members = [
@@ -48,7 +53,7 @@ def fit_network(
         # The number of epochs is fixed on purpose.
         warnings.simplefilter("ignore", ConvergenceWarning)
         for member in members:
-            member.fit((features - mean) / spread, labels)
+            member.fit((features - mean) / spread, labels, sample_weight=weights)
 
     # Side by side, the members are one wider network. The scaling folds into its first layer.
     first = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
@@ -56,6 +61,17 @@ def fit_network(
     last = np.vstack([member.coefs_[1] for member in members]) / _MEMBERS
     last_bias = np.mean([member.intercepts_[1] for member in members], axis=0)
     return Network(features=names, layers=[_layer(first, biases), _layer(last, last_bias)])
+
+
+def _with_paraphrases(features: Floats, labels: Ints, column: int) -> tuple[Floats, Ints]:
+    """Some translations again, as if within one language.
+
+    Parallel text has no paraphrases, and a translation is what a thorough one looks like to the
+    lexicon. Without these, only near-copies would be found within a language.
+    """
+    extra = features[(labels == 1) & (features[:, column] == 0)][::_PARAPHRASES_ONE_IN].copy()
+    extra[:, column] = 1
+    return np.concatenate([features, extra]), np.append(labels, np.ones(len(extra), labels.dtype))
 
 
 def _layer(weights: Floats, biases: Floats) -> Layer:

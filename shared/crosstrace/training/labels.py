@@ -1,5 +1,6 @@
 """Labels steps and chains. A case gives only its two spans, so its sentences are aligned here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ UNSURE = -1
 
 # Sentences on either side of a case's diagonal among which its alignment is sought.
 _BAND = 2
+# A close translation, and the weight of about twenty words.
+_REPEATED_COSINE, _REPEATED_WEIGHT = 0.8, 22
 
 
 @dataclass(frozen=True)
@@ -94,15 +97,34 @@ def label_steps(grid: Grid, true: dict[str, Ints]) -> Ints:
     return labels
 
 
-def label_chains(grid: Grid, chains: list[Ints], example: Example) -> Ints:
-    found = [
-        annotation(
-            example, grid.source_id(chain[0]), grid.pair(chain[0]).hull(grid.pair(chain[-1]))
-        )
-        for chain in chains
+def label_chains(
+    grid: Grid, chains: list[Ints], example: Example, unmarked: Sequence[Annotation] = ()
+) -> Ints:
+    found = [chain_annotation(grid, chain, example) for chain in chains]
+    met, doubted = dict(meet(found, example.cases)), dict(meet(found, unmarked))
+    is_true = [share_met(each, met[each]) >= 0.4 for each in found]
+    is_doubted = [bool(doubted[each]) for each in found]
+    return np.where(is_true, 1, np.where(is_doubted, UNSURE, 0)).astype(np.int8)
+
+
+def unmarked_reuse(grid: Grid, chains: list[Ints], cosines: Floats, true: Ints) -> list[Ints]:
+    """The chains outside any case in which the encoder finds a long sentence repeated.
+
+    Real text has these: speakers read from one brief, and papers print one agency's report.
+    Taught as innocent, they would make the classifier doubt every short case.
+    """
+    is_repeated = cosines >= _REPEATED_COSINE
+    weights = np.expm1(grid.features[:, FEATURE["weight"]]) * is_repeated
+    return [
+        chain
+        for chain, label in zip(chains, true, strict=True)
+        if label == 0 and weights[chain].sum() >= _REPEATED_WEIGHT
     ]
-    met = dict(meet(found, example.cases))
-    return np.array([share_met(each, met[each]) >= 0.4 for each in found], dtype=np.int8)
+
+
+def chain_annotation(grid: Grid, chain: Ints, example: Example) -> Annotation:
+    extent = grid.pair(chain[0]).hull(grid.pair(chain[-1]))
+    return annotation(example, grid.source_id(chain[0]), extent)
 
 
 def annotation(example: Example, source: str, extent: Pair) -> Annotation:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -20,7 +20,7 @@ from crosstrace.models.loader import LEXICON_NAME, Models
 from crosstrace.models.network import Network
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.stages.classification.chains import CHAIN_FEATURES
-from crosstrace.stages.classification.features import STEP_FEATURES
+from crosstrace.stages.classification.features import FEATURE, STEP_FEATURES
 from crosstrace.stages.classification.grid import Grid
 from crosstrace.stages.classification.judgement import (
     Alignment,
@@ -68,9 +68,11 @@ class _Explored:
     grid: Grid
     review: Review
     first: Alignment
+    #: Reuse that the collection does not mark, and that is neither rewarded nor punished.
+    unmarked: list[Annotation] = field(default_factory=list)
 
     def chain_samples(self, alignment: Alignment) -> tuple[Floats, Ints]:
-        true = labels.label_chains(self.grid, alignment.chains, self.task.example)
+        true = labels.label_chains(self.grid, alignment.chains, self.task.example, self.unmarked)
         return alignment.features, true
 
 
@@ -96,26 +98,20 @@ def train(
         if not _is_held_out(example, seed)
         for part, candidates in example.parts
     ]
-    thresholds = Thresholds()
 
     labelled = each("Aligning the cases", partial(_label, models=models), parts)
-    step = fit_network(STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed)
+    step = fit_network(STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed, _emphasis)
 
     explore = partial(_explore, models=models, step=step)
     explored = each("Scoring sentences", explore, [task for task, _ in labelled])
+    chain = fit_network(CHAIN_FEATURES, (one.chain_samples(one.first) for one in explored), 12, 0.05, seed)
+
+    samples = each("Encoding the doubtful", partial(_review, chain=chain), explored)
+    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
     chain_samples = [one.chain_samples(one.first) for one in explored]
     chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
-
-    def review_samples(one: _Explored) -> tuple[Floats, Ints]:
-        probabilities = chain.probabilities(one.first.features)
-        one.review.ask(doubtful_steps(one.grid, one.first, probabilities, thresholds))
-        steps, findings = one.review.findings()
-        return findings, labels.label_steps(one.grid, one.task.true)[steps]
-
-    samples = each("Encoding the doubtful", review_samples, explored)
-    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
     classifier = Classifier(
-        lexicon=LEXICON_NAME, step=step, review=review, chain=chain, thresholds=thresholds
+        lexicon=LEXICON_NAME, step=step, review=review, chain=chain, thresholds=Thresholds()
     )
 
     finals = each("Judging", lambda one: judge(one.grid, one.review, classifier)[0], explored)
@@ -125,11 +121,19 @@ def train(
         chain_samples.append((features[is_encoded], true[is_encoded]))
     chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
     accepted = _fit_acceptance(zip(explored, finals, strict=True), chain)
-    fitted = thresholds.model_copy(update={"accepted": accepted})
+    fitted = Thresholds(accepted=accepted)
     classifier = classifier.model_copy(update={"chain": chain, "thresholds": fitted})
 
     found = each("Testing", partial(_find, method=DefaultMethod(models, classifier)), held_out)
     return Training(classifier, _scores(zip(held_out, found, strict=True)))
+
+
+def _emphasis(features: Floats) -> Floats:
+    """One step in fifty is true. But what alignment asks is whether a step *continues a chain*,
+    and there a pair of sentences is true more often than not, and a join fairly often.
+    """
+    is_joined = features[:, [FEATURE["extra_rows"], FEATURE["extra_columns"]]].any(axis=1)
+    return np.where(is_joined, 6.0, 25.0)
 
 
 def _is_held_out(example: Example, seed: int) -> bool:
@@ -159,6 +163,22 @@ def _explore(task: _Task, models: Models, step: Network) -> _Explored:
     return _Explored(task, grid, review, align_grid(grid, grid.log_odds))
 
 
+def _review(one: _Explored, chain: Network) -> tuple[Floats, Ints]:
+    """Samples for the review network. Also fills `one.unmarked`."""
+    grid, chains = one.grid, one.first.chains
+    true = one.chain_samples(one.first)[1]
+    # A false chain is read however sure it looks: the surer, the likelier it is unmarked reuse.
+    probabilities = chain.probabilities(one.first.features)
+    probabilities = np.where(true, probabilities, np.minimum(probabilities, 0.5))
+    one.review.ask(doubtful_steps(grid, one.first, probabilities, Thresholds()))
+    steps, findings = one.review.findings()
+    step_labels = labels.label_steps(grid, one.task.true)
+    for reused in labels.unmarked_reuse(grid, chains, one.review.cosines(steps, findings), true):
+        one.unmarked.append(labels.chain_annotation(grid, reused, one.task.example))
+        step_labels[reused] = labels.UNSURE
+    return findings, step_labels[steps]
+
+
 def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Network) -> float:
     runs: dict[int, tuple[Example, list[Run]]] = {}
     for one, final in judged:
@@ -166,8 +186,8 @@ def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Networ
         probabilities = chain.probabilities(final.features).tolist()
         runs.setdefault(id(example), (example, []))[1].extend(
             run_of(one.grid, steps, probability)
-            for steps, probability in zip(final.chains, probabilities, strict=True)
-            if probability >= _ACCEPTANCE[0]
+            for steps, probability, label in zip(final.chains, probabilities, one.chain_samples(final)[1], strict=True)
+            if probability >= _ACCEPTANCE[0] and label != labels.UNSURE
         )
 
     def plagdet(least: float) -> float:

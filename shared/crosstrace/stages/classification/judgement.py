@@ -9,7 +9,7 @@ from crosstrace.models.classifier import Classifier, Thresholds
 from crosstrace.stages.classification.alignment import align, gains
 from crosstrace.stages.classification.chains import chain_features
 from crosstrace.stages.classification.grid import Grid
-from crosstrace.stages.classification.review import REVIEW_FEATURES, Review, steps_at_ends
+from crosstrace.stages.classification.review import Review, steps_at_ends
 
 # An end that the encoder moves may be in doubt again.
 _ROUNDS = 3
@@ -34,14 +34,16 @@ def judge(grid: Grid, review: Review, classifier: Classifier) -> tuple[Alignment
     """The final chains, and the probability of each."""
     alignment = align_grid(grid, grid.log_odds)
     probabilities = classifier.chain.probabilities(alignment.features)
+    known = 0
     for _ in range(_ROUNDS):
-        if not review.ask(doubtful_steps(grid, alignment, probabilities, classifier.thresholds)):
-            break
+        review.ask(doubtful_steps(grid, alignment, probabilities, classifier.thresholds))
         steps, findings = review.findings()
-        log_odds, cosines = grid.log_odds.copy(), np.full(len(grid.steps), np.nan)
+        if len(steps) == known:
+            break
+        known = len(steps)
+        log_odds = grid.log_odds.copy()
         log_odds[steps] = classifier.review.log_odds(findings)
-        cosines[steps] = findings[:, REVIEW_FEATURES.index("encoder_cosine")]
-        alignment = align_grid(grid, log_odds, cosines)
+        alignment = align_grid(grid, log_odds, review.cosines(steps, findings))
         probabilities = classifier.chain.probabilities(alignment.features)
     return alignment, probabilities
 

@@ -30,8 +30,8 @@ class Review:
         self._vector_of = np.append(np.full(len(grid.pool.sentences), -1), 0)
         self._vectors: Floats = np.zeros((1, DIMENSIONS), dtype=np.float32)
 
-    def ask(self, steps: Ints) -> bool:
-        """Encode the sentences of these steps. Returns whether any was new."""
+    def ask(self, steps: Ints) -> None:
+        """Encode the sentences of these steps."""
         grid, texts = self._grid, {}
         for step in steps:
             for slot in self._unencoded(grid.row_slots[step]):
@@ -46,7 +46,6 @@ class Review:
             sized = vectors * (grid.pool.sizes.array[slots, None] + 1).astype(np.float32)
             self._vector_of[slots] = len(self._vectors) + np.arange(len(slots))
             self._vectors = np.concatenate([self._vectors, sized])
-        return bool(texts)
 
     def findings(self) -> tuple[Ints, Floats]:
         """The steps whose sentences are all encoded, and their `REVIEW_FEATURES`."""
@@ -66,6 +65,12 @@ class Review:
         kept = grid.features[steps][:, [FEATURE[name] for name in _KEPT]]
         table = (grid.log_odds[steps], cosine, (cosine - without_an_end) * joined, joined, kept)
         return steps, np.column_stack(table).astype(np.float32)
+
+    def cosines(self, steps: Ints, findings: Floats) -> Floats:
+        """For every step of the grid, the encoder's cosine, or NaN where it was not asked."""
+        cosines = np.full(len(self._grid.steps), np.nan)
+        cosines[steps] = findings[:, REVIEW_FEATURES.index("encoder_cosine")]
+        return cosines
 
     def _unencoded(self, slots: Ints) -> list[int]:
         return [slot for slot in slots.tolist() if self._vector_of[slot] < 0]

@@ -39,7 +39,8 @@ def neighbours(steps: Ints) -> Ints:
             field[:] = values
     flat: Ints = found.transpose(0, 2, 1).reshape(-1, 5)
     sizes = flat[:, [ROWS, COLUMNS]]
-    return flat[(sizes.min(axis=1) == 1) & (sizes.max(axis=1) <= WIDEST)]
+    fits: Flags = (sizes.min(axis=1) == 1) & (sizes.max(axis=1) <= WIDEST)
+    return flat[fits]
 
 
 def step_keys(steps: Ints) -> Ints:

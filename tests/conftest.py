@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from topics import LANGUAGES, TOPICS, source, write
+
+from crosstrace import Library, Settings
+from crosstrace.methods import choose_method
+from crosstrace.models.loader import Models
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+# A developer's own library, gateway or classifier must not reach the tests.
+for name in list(os.environ):
+    if name.startswith("CROSSTRACE_") and name not in ("CROSSTRACE_CACHE", "CROSSTRACE_ENCODER_MODEL"):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def models():
+    models = Models(Settings())
+    for language in LANGUAGES:
+        models.lexicon[language]
+    return models
+
+
+@pytest.fixture(scope="session")
+def method(models):
+    return choose_method("default", models)
+
+
+@pytest.fixture(scope="session")
+def source_folder(tmp_path_factory):
+    """Each topic's source, in English."""
+    folder = tmp_path_factory.mktemp("sources")
+    for topic in TOPICS:
+        write(folder / f"{topic}.txt", source(topic, "en"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library(models, source_folder, tmp_path_factory):
+    """Shared, so not to be changed."""
+    with Library(tmp_path_factory.mktemp("library")) as library:
+        library.add(source_folder)
+        yield library
+
+
+@pytest.fixture(scope="session")
+def command(models):
+    return Path(sys.executable).with_name("crosstrace")
+
+
+@pytest.fixture(scope="session")
+def cli(command):
+    def run(*arguments, **variables):
+        done = subprocess.run(
+            [command, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | variables,
+            timeout=600,
+        )
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

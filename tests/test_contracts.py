@@ -1,0 +1,123 @@
+"""What every index and every database must do."""
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from topics import document, source
+
+from crosstrace import pipeline
+from crosstrace.indexes.protocol import Entry
+from crosstrace.indexes.tantivy_index import TantivyIndex
+from crosstrace.sources import PART_SENTENCES
+from crosstrace.store.database import Database
+from crosstrace.store.schema import FORMAT_VERSION, metadata
+from crosstrace.store.store import Store, identity
+from crosstrace.text.span import Span
+
+A, B = "00000000000000aa", "ffffffffffffffbb"
+TEXT = "\r\n\x00😀 ".join([source("bees", "es"), source("sleep", "zh")] * 20)
+
+
+@pytest.fixture
+def index(tmp_path):
+    return TantivyIndex(tmp_path)
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Database.sqlite(tmp_path / "odd ?name#.sqlite")
+    database.migrate()
+    yield database
+    database.close()
+
+
+@pytest.fixture(scope="module")
+def prepared(method):
+    return pipeline.prepare(document(TEXT), method)
+
+
+def entries(*sentences):
+    return [Entry(n, np.array(terms, dtype=np.uint32)) for n, terms in enumerate(sentences)]
+
+
+def found(index, tenant, *terms, limit=10):
+    [hits] = index.search(tenant, [dict.fromkeys(terms, 1.0)], limit)
+    return [(hit.source, hit.sentence) for hit in hits]
+
+
+def stored(store, tenant, prepared):
+    [added] = store.add(tenant, [(prepared.document, prepared.sentences)])
+    store.mark(tenant, [added.id], "searchable")
+    return added
+
+
+def test_the_sentence_with_more_of_the_terms_comes_first(index):
+    index.add("t", [(A, entries([1, 7], [], [8, 9])), (B, entries([1, 2**32 - 1]))])
+    assert found(index, "t", 1, 2**32 - 1) == [(B, 0), (A, 0)]
+    assert found(index, "t", 5) == found(index, "t") == []
+
+
+def test_adding_and_removing_twice_change_nothing(index):
+    for _ in range(2):
+        index.add("t", [(A, entries([1])), (B, entries([2]))])
+    assert found(index, "t", 1) == [(A, 0)]
+    for _ in range(2):
+        index.remove("t", [A])
+    assert found(index, "t", 1, 2) == [(B, 0)]
+
+
+def test_another_tenants_better_hits_neither_show_nor_crowd_out(index):
+    index.add("theirs", [(B, entries(*[[1, 2]] * 50))])
+    index.add("ours", [(A, entries([1, 5, 6]))])
+    index.remove("theirs", [A])
+    assert found(index, "ours", 1, 2, limit=1) == [(A, 0)]
+
+
+def test_the_migrations_build_the_schema(database):
+    assert database.format_version() == FORMAT_VERSION
+    with database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(start=st.integers(0, len(TEXT)), length=st.integers(0, 7000))
+def test_any_span_of_a_stored_text_can_be_read(database, prepared, start, length):
+    store = Store(database)
+    added = store.find("t", prepared.document) or stored(store, "t", prepared)
+    sources = store.sources("t")
+    sources.describe([added.id])
+    assert sources.text(added.id, Span(start, start + length)) == TEXT[start : start + length]
+
+
+def test_stored_parts_give_back_every_sentence(database, prepared):
+    store = Store(database)
+    added, sources = stored(store, "t", prepared), store.sources("t")
+    assert sources.describe([added.id]) == {added.id: added}
+    for number in prepared.sentences.numbers:
+        [part] = sources.parts([(added.id, number // PART_SENTENCES)]).values()
+        np.testing.assert_equal(part.sentence(number), prepared.sentences.sentence(number))
+
+
+def test_a_tenant_can_neither_see_nor_change_anothers_source(database, prepared):
+    store = Store(database)
+    added = stored(store, "ours", prepared)
+    assert store.find("theirs", prepared.document) is None
+    assert store.sources("theirs").describe([added.id]) == {}
+    store.mark("theirs", [added.id], "removed")
+    store.delete("theirs", [added.id])
+    assert (store.list_sources("ours"), store.list_sources("theirs")) == ([added], [])
+
+
+def test_a_source_is_not_searched_until_it_is_marked(database, prepared):
+    store = Store(database)
+    [added] = store.add("t", [(prepared.document, prepared.sentences)])
+    assert store.sources("t").describe([added.id]) == {}
+    assert store.totals("t") == (0, 0)
+
+
+def test_two_authors_identical_files_are_two_documents(prepared):
+    authors = ("s1", "s2", "", None)
+    assert len({identity("t", prepared.document, "submission", each) for each in authors}) == 4

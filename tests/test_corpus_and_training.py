@@ -1,0 +1,86 @@
+import json
+import random
+
+import pytest
+from topics import LANGUAGES, TOPICS, essay, sentences, write
+
+from crosstrace.errors import InvalidInput
+from crosstrace.evaluation.annotations import read_annotations
+from crosstrace.evaluation.corpus import Recipe, build_corpus
+from crosstrace.models.classifier import Classifier
+
+SHORT = ((100, 400, 1),)
+
+
+@pytest.fixture(scope="module")
+def numbered(tmp_path_factory):
+    """Parallel text in which each sentence says which it is."""
+    lines = [
+        {"paragraphs": [[{lang: f"{lang}{d}x{p}x{s} is here." for lang in ("en", "fr", "de")} for s in range(5)] for p in range(6)]}
+        for d in range(40)
+    ]
+    path = tmp_path_factory.mktemp("parallel") / "numbered.jsonl"
+    return write(path, "\n".join(map(json.dumps, lines)))
+
+
+def built(parallel, folder, source_language="fr", seed=0):
+    build_corpus([parallel], folder, Recipe(("en",), (source_language,), False, 9, 60, SHORT, seed))
+    return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*.*")}
+
+
+def test_each_case_is_the_translation_of_its_source_span(numbered, tmp_path):
+    files = built(numbered, tmp_path)
+    cases = read_annotations(tmp_path)
+    assert len({case.submission for case in cases}) == 6
+    for case in cases:
+        original = case.source_span.cut(files[f"src/{case.source}"])
+        assert case.span.cut(files[f"susp/{case.submission}"]) == original.replace("fr", "en")
+
+
+def test_text_outside_the_cases_is_in_no_source(numbered, tmp_path):
+    files = built(numbered, tmp_path)
+    sources = " ".join(text for name, text in files.items() if name.startswith("src"))
+    clean = files["susp/suspicious-document00001.txt"].split()[::3]
+    assert clean
+    assert not {word.replace("en", "fr") for word in clean} & set(sources.split())
+
+
+def test_a_seed_fixes_the_cases_whatever_the_source_language(numbered, tmp_path):
+    first = built(numbered, tmp_path / "1")
+    assert built(numbered, tmp_path / "2") == first
+    assert built(numbered, tmp_path / "3", seed=1) != first
+    twin = built(numbered, tmp_path / "4", "de")
+    assert all(twin[name] == text for name, text in first.items() if name.startswith("susp"))
+
+
+def test_a_language_that_the_text_lacks_is_refused(numbered, tmp_path):
+    with pytest.raises(InvalidInput, match="too little text in fi"):
+        built(numbered, tmp_path, "fi")
+
+
+def test_a_trained_classifier_is_json_and_can_be_used(cli, library, tmp_path):
+    segments = [
+        dict(zip(LANGUAGES, versions, strict=True))
+        for topic in TOPICS
+        for role in ("source", "innocent")
+        for versions in zip(*(sentences(topic, role, lang) for lang in LANGUAGES), strict=True)
+    ]
+    random.Random(0).shuffle(segments)
+    lines = (json.dumps({"paragraphs": [[segment]]}) for segment in segments)
+    parallel, languages = write(tmp_path / "parallel.jsonl", "\n".join(lines)), ",".join(LANGUAGES)
+    folders = [tmp_path / f"collection-{seed}" for seed in range(4)]
+    for seed, folder in enumerate(folders):
+        options = ("--languages", languages, "--source-languages", languages, "--seed", seed)
+        sizes = ("--documents", 30, "--sentences", 8, "--lengths", "60-250")
+        assert cli("corpus", parallel, "--out", folder, *options, *sizes).returncode == 0
+
+    saved = tmp_path / "classifier.json"
+    trained = cli("train", *folders, "--out", saved)
+    assert trained.returncode == 0, trained.stderr
+    assert "PLAGDET" in trained.stdout
+    assert json.loads(saved.read_text())["thresholds"]["accepted"] >= 0.3
+    submission = write(tmp_path / "essay.txt", essay("bees", "de"))
+    arguments = ("check", submission, "--library", library.path, "--format", "json")
+    report = json.loads(cli(*arguments, CROSSTRACE_CLASSIFIER=str(saved)).stdout)
+    assert Classifier.load(saved).name in report["searched"]["models"]
+    assert "bees.txt" in [match["source"]["name"] for match in report["matches"]]

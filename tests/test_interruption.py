@@ -1,0 +1,83 @@
+"""`add`, killed or run twice at once, leaves a whole library."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+from topics import TOPICS, document, essay, innocent, write
+
+from crosstrace import Library
+from crosstrace.indexes.tantivy_index import TantivyIndex
+
+# Kills the process just before or after one of the calls that write.
+KILLED_ADD = """
+import os, pkgutil, sys
+owner, name = sys.argv.pop(1).rsplit(".", 1)
+when, owner = sys.argv.pop(1), pkgutil.resolve_name(owner)
+real = getattr(owner, name)
+def dying(*arguments, **keywords):
+    if when == "after":
+        real(*arguments, **keywords)
+    os.kill(os.getpid(), 9)
+setattr(owner, name, dying)
+from crosstrace_services.cli import main
+main()
+"""
+
+
+def assert_whole(path, names):
+    with Library(path) as library:
+        sources = library.sources()
+        assert [each.name for each in sources] == sorted(names)
+        assert TantivyIndex(path / "index").count_sentences() == sum(s.sentences for s in sources)
+        report = library.check(document(essay("bees", "de")))
+        assert [match.source.name for match in report.matches] == ["bees.txt"]
+
+
+@pytest.mark.parametrize(
+    ("call", "when"),
+    [
+        ("alembic.op.create_index", "after"),
+        ("crosstrace.store.database.Database.migrate", "after"),
+        ("crosstrace.store.store.write_pieces", "after"),
+        ("crosstrace.indexes.tantivy_index.TantivyIndex.add", "before"),
+        ("crosstrace.indexes.tantivy_index.TantivyIndex.add", "after"),
+        ("crosstrace.store.store.Store.mark", "after"),
+    ],
+)
+def test_a_killed_add_is_finished_by_the_next(models, source_folder, tmp_path, call, when):
+    arguments = ["add", source_folder, "--library", tmp_path]
+    killed = subprocess.run([sys.executable, "-c", KILLED_ADD, call, when, *arguments])
+    assert killed.returncode == -signal.SIGKILL
+    Library(tmp_path).add(source_folder)
+    assert_whole(tmp_path, [f"{topic}.txt" for topic in TOPICS])
+
+
+def test_adds_at_the_same_moment_all_succeed(command, source_folder, tmp_path):
+    extras = [write(tmp_path / f"more-{topic}.txt", innocent(topic, "en")) for topic in ("bees",)]
+    library = tmp_path / "library"
+    adds = [
+        subprocess.Popen([command, "add", source_folder, *more, "--library", library])
+        for more in ([], extras, extras)
+    ]
+    assert [add.wait(120) for add in adds] == [0, 0, 0]
+    assert_whole(library, ["more-bees.txt", *(f"{topic}.txt" for topic in TOPICS)])
+
+
+@pytest.mark.long
+def test_an_add_killed_at_any_moment_is_finished_by_the_next(command, source_folder, tmp_path):
+    names = [f"filler-{number}.txt" for number in range(150)]
+    for name in names:
+        write(tmp_path / "fillers" / name, f"{name}\n\n" + f"{innocent('bees', 'en')}\n\n" * 300)
+    arguments = [command, "add", source_folder, tmp_path / "fillers", "--library", tmp_path / "l"]
+    for tenths in range(5, 200, 2):
+        add = subprocess.Popen(arguments)
+        try:
+            assert add.wait(tenths / 10) == 0
+            break
+        except subprocess.TimeoutExpired:
+            add.kill()
+            add.wait()
+    subprocess.run(arguments, check=True)
+    assert_whole(tmp_path / "l", [*names, *(f"{topic}.txt" for topic in TOPICS)])

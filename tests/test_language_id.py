@@ -1,0 +1,65 @@
+import textwrap
+
+import pytest
+from topics import LANGUAGES, document, innocent, sentences, source
+
+from crosstrace import compare
+from crosstrace.stages.language_id import identify_languages
+
+# Pashto, which LaBSE does not know.
+PASHTO = (
+    "زه هره ورځ سهار وختي له خوبه پاڅېږم او ښوونځي ته ځم. زموږ ښوونکی ډېر ښه سړی دی او موږ ته د "
+    "هېواد د تاریخ په اړه کیسې کوي. ماسپښین زه له خپلو ملګرو سره په باغ کې لوبې کوم او بیا کور ته ځم."
+)
+
+
+def outlined(text):
+    outline = identify_languages(text)
+    pairs = zip(outline.spans.tolist(), outline.languages, strict=True)
+    return [(text[start:end], language) for (start, end), language in pairs]
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n", "\r\n"])
+def test_each_paragraph_has_its_own_language(between):
+    text = between.join(source("bees", language) for language in LANGUAGES)
+    expected = [(s, language) for language in LANGUAGES for s in sentences("bees", "source", language)]
+    assert outlined(text) == expected
+
+
+def test_a_short_heading_takes_the_language_of_the_document():
+    assert outlined(f"Status quo\n\n{source('bees', 'de')}")[0] == ("Status quo", "de")
+
+
+def test_hard_wraps_do_not_end_sentences():
+    found = outlined(textwrap.fill(source("sleep", "en"), 40))
+    assert [text.replace("\n", " ") for text, _ in found] == sentences("sleep", "source", "en")
+
+
+@pytest.mark.parametrize("text", ["word " * 5000, "字" * 5000, "x" * 5000])
+def test_text_without_punctuation_is_cut_to_size(text):
+    pieces = [piece for piece, _ in outlined(text)]
+    assert max(map(len, pieces)) <= 600
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_language_that_cannot_be_matched_makes_the_check_incomplete(library):
+    text = f"{innocent('bees', 'en')}\n\n{PASHTO}\n\n{source('sleep', 'en')}"
+    report = library.check(document(text))
+    assert not report.complete
+    [unchecked] = report.unchecked
+    assert (unchecked.span.cut(text), unchecked.reason) == (PASHTO, "unsupported_language")
+    assert [match.source.name for match in report.matches] == ["sleep.txt"]
+
+
+def test_a_short_quotation_in_such_a_language_does_not(library):
+    quotation = PASHTO.split(".")[0]
+    assert library.check(document(f"{innocent('bees', 'en')}\n\n{quotation}")).complete
+
+
+def test_a_comparison_with_a_source_in_such_a_language_is_incomplete(models):
+    assert not compare(document(innocent("bees", "en")), document(PASHTO)).complete
+
+
+def test_a_table_of_numbers_is_not_taken_for_a_language(library):
+    table = "\n".join(f"{year} | {year * 7 % 311} | {year % 13}.5 %" for year in range(1950, 2020))
+    assert library.check(document(f"{innocent('bees', 'en')}\n\n{table}")).complete

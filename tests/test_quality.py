@@ -1,0 +1,77 @@
+"""The quality gate: seeded essays that mix a source's passage with innocent text on its topic."""
+
+import random
+from itertools import product
+
+import pytest
+from topics import LANGUAGES, TOPICS, document, innocent, join, sentences, source, write
+
+from crosstrace import Library, compare
+from crosstrace.evaluation.annotations import Annotation
+from crosstrace.evaluation.measures import evaluate
+from crosstrace.reports.pan_format import detections
+from crosstrace.text.span import Span
+
+
+@pytest.fixture(scope="module")
+def libraries(models, tmp_path_factory):
+    opened = {}
+    for language in LANGUAGES:
+        folder = tmp_path_factory.mktemp(language)
+        opened[language] = Library(folder / "library")
+        opened[language].add(*(write(folder / f"{t}.txt", source(t, language)) for t in TOPICS))
+    return opened
+
+
+def planted(chance, topic, wording, source_language):
+    """An essay with two to four sentences of the source inside an innocent paragraph."""
+    language = "en" if wording == "paraphrase" else wording
+    length = chance.randint(2, 4)
+    start = chance.randint(0, 4 - length)
+    taken = join(sentences(topic, "source", wording)[start : start + length], language)
+    original = join(sentences(topic, "source", source_language)[start : start + length], source_language)
+    paragraph = sentences(topic, "innocent", language)
+    paragraph.insert(chance.randint(0, 3), taken)
+    paragraphs = [innocent(other, language) for other in TOPICS if other != topic]
+    paragraphs.insert(chance.randint(0, 3), join(paragraph, language))
+    text, name = "\n\n".join(paragraphs), f"{topic}-{wording}-{source_language}"
+    at, source_at = text.index(taken), source(topic, source_language).index(original)
+    spans = Span(at, at + len(taken)), Span(source_at, source_at + len(original))
+    return document(text, name), Annotation(name, spans[0], f"{topic}.txt", spans[1])
+
+
+@pytest.mark.parametrize(
+    ("directions", "kind", "floor"),
+    [
+        ([(a, b) for a, b in product(LANGUAGES, repeat=2) if a != b], "translation", 0.95),
+        ([(a, a) for a in LANGUAGES], "verbatim", 0.99),
+        ([("paraphrase", "en")] * 3, "paraphrase", 0.85),
+    ],
+    ids=["translation", "verbatim", "paraphrase"],
+)
+def test_planted_passages_are_found(libraries, directions, kind, floor):
+    chance, cases, reports = random.Random(1), [], []
+    for topic, (wording, source_language) in product(TOPICS, directions):
+        essay, case = planted(chance, topic, wording, source_language)
+        cases.append(case)
+        reports.append(libraries[source_language].check(essay))
+    scores = evaluate(cases, [found for report in reports for found in detections(report)]).overall
+    assert scores.plagdet >= floor
+    assert {match.kind for report in reports for match in report.matches} == {kind}
+
+
+@pytest.mark.parametrize(("language", "source_language"), list(product(LANGUAGES, repeat=2)))
+def test_innocent_text_on_the_same_topics_matches_nothing(libraries, language, source_language):
+    essay = document("\n\n".join(innocent(topic, language) for topic in TOPICS))
+    report = libraries[source_language].check(essay)
+    assert (report.matches, report.similarity, report.complete) == ((), 0, True)
+
+
+def test_compare_and_a_library_of_one_find_what_a_larger_library_finds(libraries, tmp_path):
+    essay, case = planted(random.Random(2), "printing", "ru", "de")
+    original = write(tmp_path / "printing.txt", source("printing", "de"))
+    alone = Library(tmp_path / "library")
+    alone.add(original)
+    for report in compare(essay, original), alone.check(essay), libraries["de"].check(essay):
+        [match] = report.matches
+        assert (match.submission.span, match.source.span) == (case.span, case.source_span)
