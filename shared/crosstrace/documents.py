@@ -170,3 +170,5 @@ class Run:
     pairs: tuple[Pair, ...]
     #: The spans of the submission that repeat the source word for word.
     copied: tuple[Span, ...]
+    #: Whether it repeats enough words exactly to need no other evidence.
+    is_copy: bool = False

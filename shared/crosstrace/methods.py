@@ -16,7 +16,7 @@ from crosstrace.stages.classification.chains import CHAIN_FEATURES
 from crosstrace.stages.classification.features import STEP_FEATURES
 from crosstrace.stages.classification.review import REVIEW_FEATURES
 from crosstrace.stages.indexing import index_entries
-from crosstrace.stages.merge import merge
+from crosstrace.stages.merge import merge, without_echoes
 from crosstrace.stages.retrieval import retrieve
 from crosstrace.stages.translation import translate
 from crosstrace.text.span import Span
@@ -47,7 +47,7 @@ class Method(Protocol):
         sources: Sources,
     ) -> list[Run]: ...
 
-    def merge(self, runs: Iterable[Run]) -> list[Run]: ...
+    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]: ...
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class DefaultMethod:
         lexicon, encode = self.models.lexicon, self.models.encode
         return classify(part, read, candidates, sources, lexicon, self.classifier, encode)
 
-    def merge(self, runs: Iterable[Run]) -> list[Run]:
-        return merge(runs)
+    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
+        return without_echoes(merge(runs), characters, self.classifier.thresholds)
 
 
 def choose_method(name: str, models: Models) -> Method:

@@ -50,5 +50,5 @@ def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) 
         return method.classify(part, document.read, candidates, shelf.sources)
 
     found = map_in_order(find_runs, submission_parts(submission.sentences), threads)
-    runs = method.merge(run for runs in found for run in runs)
+    runs = method.merge((run for runs in found for run in runs), len(document.text))
     return build_report(document, runs, submission.unchecked, shelf.sources, shelf.searched)

@@ -20,9 +20,21 @@ class Thresholds(BaseModel, frozen=True):
     doubtful_chain: tuple[float, float] = (0.1, 0.95)
     #: A chain with this probability is a match. Training fits it.
     accepted: float = 0.5
-    #: This many words repeated exactly are a match, whatever the networks say. Set phrases and
-    #: the titles of laws and bodies are shorter.
+    #: This many words repeated with small edits are a run, whatever the networks say.
     copied_words: int = 25
+    #: This many without any edit are a match in a submission of any length. Set phrases and the
+    #: titles of laws and bodies are shorter.
+    unbroken_words: int = 30
+    #: Fewer will do where they are whole sentences, and the networks accept them.
+    sentence_words: int = 15
+    #: Within a language, writers on one topic echo each other, and the more so the more they
+    #: write. So a reworded match needs this confidence, and this share of the submission or
+    #: this many characters (of an alphabet) in aligned sentences ...
+    reworded_confidence: float = 0.99
+    reworded_share: float = 0.01
+    reworded_characters: int = 450
+    #: ... unless it is this much of the whole, as in a short answer.
+    dominant_share: float = 0.1
 
 
 class Classifier(BaseModel, frozen=True):

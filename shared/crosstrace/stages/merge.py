@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crosstrace.documents import Pair, Run
+from crosstrace.models.classifier import Thresholds
+from crosstrace.text.languages import LETTERS_PER_CHARACTER, same_language
+from crosstrace.text.span import covered
 
 # Runs this close in both texts are one passage with a sentence or two rewritten or moved.
 _NEAR = 250
@@ -19,6 +22,26 @@ def merge(runs: Iterable[Run]) -> list[Run]:
         by_source[run.source].append(run)
     merged = [run for group in by_source.values() for run in _without_repeats(_joined(group))]
     return sorted(merged, key=lambda run: (run.extent.submission, -run.confidence))
+
+
+def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds) -> list[Run]:
+    """Drops the short likenesses within one language that honest writing on a topic has too.
+
+    `characters` is the length of the whole submission.
+    """
+
+    def is_echo(run: Run) -> bool:
+        if run.is_copy or not same_language(run.language, run.source_language):
+            return False
+        length = covered(pair.submission for pair in run.pairs)
+        enough = min(
+            thresholds.reworded_share * characters,
+            thresholds.reworded_characters / LETTERS_PER_CHARACTER.get(run.language, 1),
+        )
+        is_plain = run.confidence >= thresholds.reworded_confidence and length >= enough
+        return not is_plain and length < thresholds.dominant_share * characters
+
+    return [run for run in runs if not is_echo(run)]
 
 
 def _joined(runs: list[Run]) -> list[Run]:
@@ -48,6 +71,7 @@ def _join(one: Run, other: Run) -> Run:
         source_language=longer.source_language,
         pairs=tuple(sorted((*finer, *(pair for pair in coarser if _is_new(pair, finer))))),
         copied=tuple(sorted({*one.copied, *other.copied})),
+        is_copy=one.is_copy or other.is_copy,
     )
 
 

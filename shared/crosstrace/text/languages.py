@@ -27,6 +27,9 @@ MEASURED = (
     *("it", "ja", "ko", "nl", "pl", "pt", "ru", "tr", "uk", "vi", "zh"),
 )
 
+#: About how many letters of an alphabet say as much as one character of these languages.
+LETTERS_PER_CHARACTER = {"zh": 3, "ja": 2, "ko": 2}
+
 
 def same_language(one: str, other: str) -> bool:
     return WORD_LISTS.get(one, one) == WORD_LISTS.get(other, other)

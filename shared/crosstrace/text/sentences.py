@@ -5,35 +5,50 @@ from collections.abc import Iterator
 import regex
 import sentencex
 
+from crosstrace.text.languages import LETTERS_PER_CHARACTER
 from crosstrace.text.span import Span
 
 # Lists and text without punctuation are cut to a size that the classifier has seen, and that the
 # encoder reads whole.
 _LONGEST = 600
-_LONGEST_IDEOGRAPHIC = 200
 # Thai and Lao end a sentence with a space, and put spaces in some other places as well.
 _SPACE_ENDS_SENTENCE = {"th": 160, "lo": 160}
 
 _PARAGRAPH = regex.compile(r"\S(?:[^\n]+|\n(?! *\n))*+")
+_HIDDEN = regex.compile(r"""[\n"“”„«»‹›「」『』]|(?<!\p{L})['‘’‚]|['‘’‚](?!\p{L})""")
+# Marks before a space close, and so does » after one, as in French. Without spaces, shape tells.
+_CLOSING = regex.compile(r"(?:\p{Quotation_Mark}| »)+(?=\s|$)|[”’」』]+")
 _HAS_WORD = regex.compile(r"[\p{L}\p{Nd}]")
 _CUTS = [regex.compile(cut, regex.REVERSE) for cut in (r"\p{Term}\s|[，；、]", r"\s", r"(?=\P{M})")]
 
 
 def split_sentences(text: str, within: Span, language: str) -> list[Span]:
     """Spans without the space around them. Each has at least one letter or digit."""
-    longest = _LONGEST_IDEOGRAPHIC if language in ("zh", "ja") else _LONGEST
-    longest = _SPACE_ENDS_SENTENCE.get(language, longest)
+    longest = _SPACE_ENDS_SENTENCE.get(language, _LONGEST // LETTERS_PER_CHARACTER.get(language, 1))
     spans = []
     for paragraph in _PARAGRAPH.finditer(text, *within):
-        offset = paragraph.start()
-        # A single line end is a hard wrap, and must split exactly as a space does.
-        for found in sentencex.get_sentence_boundaries(language, paragraph[0].replace("\n", " ")):
-            sentence = Span(offset + found["start_index"], offset + found["end_index"])
+        for sentence in _sentences(paragraph[0], paragraph.start(), language):
             for start, end in _shortened(text, sentence, longest):
                 piece = text[start:end]
                 if _HAS_WORD.search(piece):
                     spans.append(Span(end - len(piece.lstrip()), start + len(piece.rstrip())))
     return spans
+
+
+def _sentences(paragraph: str, offset: int, language: str) -> Iterator[Span]:
+    """They cover the paragraph. sentencex is shown no quotation marks, since it would keep a long
+    quotation whole where its translation, with other marks, is split. Nor line ends, which here
+    are hard wraps.
+    """
+    plain, start = _HIDDEN.sub(" ", paragraph), 0
+    for found in sentencex.get_sentence_boundaries(language, plain)[:-1]:
+        end = found["start_index"] + len(found["text"].rstrip())
+        if closing := _CLOSING.match(paragraph, end):
+            end = closing.end()
+        if end > start:
+            yield Span(offset + start, offset + end)
+            start = end
+    yield Span(offset + start, offset + len(paragraph))
 
 
 def _shortened(text: str, sentence: Span, longest: int) -> Iterator[Span]:

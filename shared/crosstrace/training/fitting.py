@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neural_network import MLPClassifier
 
 from crosstrace.arrays import Floats, Ints
@@ -15,7 +16,8 @@ from crosstrace.training.labels import UNSURE
 _FEWEST_OF_A_CLASS = 5
 # Networks from different seeds disagree where the data is thin. Their mean is steadier.
 _MEMBERS = 3
-_PARAPHRASES_ONE_IN = 3
+_PARAPHRASES_ONE_IN = 2
+_ALIKE = ("weight", "steps", "is_encoded", "is_joined", "extra_rows", "extra_columns")
 _BATCH = 256
 _UPDATES = 12_000
 
@@ -31,7 +33,7 @@ def fit_network(
     """`emphasis` gives the weight of true samples, from their features. False ones weigh 1."""
     features, labels = map(np.concatenate, zip(*samples, strict=True))
     features, labels = features[labels != UNSURE], labels[labels != UNSURE]
-    features, labels = _with_paraphrases(features, labels, names.index("same_language"))
+    features, labels = _with_paraphrases(names, features, labels, seed)
     if np.bincount(labels, minlength=2).min() < _FEWEST_OF_A_CLASS:
         raise InvalidInput("the collections are too small to train on; build larger ones")
     weights = np.where(labels, emphasis(features) if emphasis else 1, 1)
@@ -63,14 +65,24 @@ def fit_network(
     return Network(features=names, layers=[_layer(first, biases), _layer(last, last_bias)])
 
 
-def _with_paraphrases(features: Floats, labels: Ints, column: int) -> tuple[Floats, Ints]:
-    """Some translations again, as if within one language.
+def _with_paraphrases(
+    names: tuple[str, ...], features: Floats, labels: Ints, seed: int
+) -> tuple[Floats, Ints]:
+    """Adds true samples that lie between a translation and a copy of the same size.
 
-    Parallel text has no paraphrases, and a translation is what a thorough one looks like to the
-    lexicon. Without these, only near-copies would be found within a language.
+    Parallel text has no paraphrases. To the lexicon a thorough one looks like a translation, and
+    a light one almost like a copy.
     """
-    extra = features[(labels == 1) & (features[:, column] == 0)][::_PARAPHRASES_ONE_IN].copy()
-    extra[:, column] = 1
+    same = names.index("same_language")
+    translations = features[(labels == 1) & (features[:, same] == 0)][::_PARAPHRASES_ONE_IN]
+    copies = features[(labels == 1) & (features[:, same] == 1)]
+    if not len(copies) or not len(translations):
+        return features, labels
+    alike = [names.index(name) for name in _ALIKE if name in names]
+    nearest = pairwise_distances_argmin(translations[:, alike], copies[:, alike])
+    share = np.random.default_rng(seed).uniform(0, 0.8, (len(translations), 1)).astype("f4")
+    extra = translations + share * (copies[nearest] - translations)
+    extra[:, alike], extra[:, same] = translations[:, alike], 1
     return np.concatenate([features, extra]), np.append(labels, np.ones(len(extra), labels.dtype))
 
 

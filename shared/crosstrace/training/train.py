@@ -107,7 +107,7 @@ def train(
     chain = fit_network(CHAIN_FEATURES, (one.chain_samples(one.first) for one in explored), 12, 0.05, seed)
 
     samples = each("Encoding the doubtful", partial(_review, chain=chain), explored)
-    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
+    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed, _review_emphasis)
     chain_samples = [one.chain_samples(one.first) for one in explored]
     chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
     classifier = Classifier(
@@ -134,6 +134,11 @@ def _emphasis(features: Floats) -> Floats:
     """
     is_joined = features[:, [FEATURE["extra_rows"], FEATURE["extra_columns"]]].any(axis=1)
     return np.where(is_joined, 6.0, 25.0)
+
+
+def _review_emphasis(features: Floats) -> Floats:
+    """Most steps among encoded sentences are chance pairings, which no chain would take."""
+    return np.full(len(features), 2.5)
 
 
 def _is_held_out(example: Example, seed: int) -> bool:
@@ -203,12 +208,13 @@ def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Networ
 
 
 def _find(example: Example, method: DefaultMethod) -> list[Run]:
-    read, sources = example.submission.document.read, example.sources
-    return method.merge(
+    document = example.submission.document
+    runs = (
         run
         for part, candidates in example.parts
-        for run in method.classify(part, read, candidates, sources)
+        for run in method.classify(part, document.read, candidates, example.sources)
     )
+    return method.merge(runs, len(document.text))
 
 
 def _scores(results: Iterable[tuple[Example, list[Run]]]) -> dict[str, Scores]:

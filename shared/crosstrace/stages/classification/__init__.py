@@ -36,4 +36,4 @@ def classify(
         for chain, probability in zip(alignment.chains, probabilities.tolist(), strict=True)
         if probability >= thresholds.accepted
     ]
-    return with_copies(runs, grid, part.span, read, sources, thresholds.copied_words)
+    return with_copies(runs, grid, part.span, read, sources, thresholds)

@@ -7,9 +7,9 @@ from crosstrace.stages.classification.steps import COLUMN, COLUMNS, ROW, ROWS, S
 
 #: Sentences that a chain may pass over on either side.
 LONGEST_GAP = 4
-# A sure step gains about 3 for each pair of sentences. So it bridges a gap of two sentences
-# on both sides at a chain's end, and two sure steps bridge the longest.
-_GAP_OPENING, _GAP_PER_SENTENCE = 1.0, 0.6
+# A sure step gains about 3 for each pair of sentences. So it bridges a gap of two or three
+# sentences on both sides at a chain's end, and two sure steps bridge the longest.
+_GAP_OPENING, _GAP_PER_SENTENCE = 0.8, 0.45
 
 
 def gains(steps: Ints, log_odds: Floats) -> Floats:

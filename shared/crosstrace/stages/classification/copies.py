@@ -48,7 +48,8 @@ class Copy:
 
     extent: Pair
     pieces: tuple[Pair, ...]
-    words: float
+    #: The number of words in each piece.
+    words: tuple[float, ...]
 
 
 @kernel
@@ -79,7 +80,7 @@ def find_copies(ours: Excerpt, theirs: Excerpt) -> list[Copy]:
         Copy(
             _located(extent, ours, theirs),
             tuple(_located(piece, ours, theirs) for piece in pieces),
-            sum(float(ours.words.worth[slice(*piece.submission)].sum()) for piece in pieces),
+            tuple(float(ours.words.worth[slice(*piece.submission)].sum()) for piece in pieces),
         )
         for extent, pieces in groups
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from crosstrace.arrays import Ints
 from crosstrace.documents import Pair, Run
+from crosstrace.models.classifier import Thresholds
 from crosstrace.sources import Sources
 from crosstrace.stages.classification.copies import Copy, Excerpt, find_copies, shares_words
 from crosstrace.stages.classification.features import FEATURE
@@ -25,6 +26,8 @@ _ANCHOR_EVIDENCE = 1.0
 _MARGIN = 600
 # What a sentence has beyond a copy is the writer's own if under this share of it is the source's.
 _SHARED_REMAINDER = 0.4
+# Copies cover a span, but for punctuation and spaces, when they cover this share of it.
+_WHOLE = 0.95
 
 
 def run_of(grid: Grid, chain: Ints, confidence: float) -> Run:
@@ -44,7 +47,7 @@ def with_copies(
     within: Span,
     read: Callable[[Span], str],
     sources: Sources,
-    fewest_words: int,
+    thresholds: Thresholds,
 ) -> list[Run]:
     anchors = defaultdict(list)
     for step in _anchors(grid):
@@ -61,8 +64,14 @@ def with_copies(
             for window in _windows(places)
             for copy in find_copies(ours, Excerpt.read(sources.text(source, window), window.start))
         ]
-        result += [_sharpened(run, copies, read, sources) for run in runs if run.source == source]
-        result += [_run_of_copy(copy, grid, steps) for copy in copies if copy.words >= fewest_words]
+        for run in runs:
+            if run.source == source:
+                marked = replace(run, is_copy=_is_copied_sentence(run, copies, thresholds))
+                result.append(_sharpened(marked, copies, read, sources))
+        for copy in copies:
+            if sum(copy.words) >= thresholds.copied_words:
+                is_copy = max(copy.words) >= thresholds.unbroken_words
+                result.append(replace(_run_of_copy(copy, grid, steps), is_copy=is_copy))
     return result
 
 
@@ -87,6 +96,17 @@ def _windows(places: list[Span]) -> list[Span]:
     return windows
 
 
+def _is_copied_sentence(run: Run, copies: list[Copy], thresholds: Thresholds) -> bool:
+    return any(
+        words >= thresholds.sentence_words
+        and piece.submission.overlap(pair.submission) >= _WHOLE * pair.submission.length
+        and piece.source.overlap(pair.source) >= _WHOLE * pair.source.length
+        for copy in copies
+        for piece, words in zip(copy.pieces, copy.words, strict=True)
+        for pair in run.pairs
+    )
+
+
 def _run_of_copy(copy: Copy, grid: Grid, anchors: list[int]) -> Run:
     nearest = min(anchors, key=lambda s: grid.pair(s).submission.distance(copy.extent.submission))
     ours, theirs = grid.sentences(nearest)
@@ -109,7 +129,7 @@ def _sharpened(run: Run, copies: list[Copy], read: Callable[[Span], str], source
     pairs, hull = list(run.pairs), reduce(Pair.hull, pieces)
     copied = tuple(piece.submission for piece in pieces)
     # Text that is mostly reworded keeps its whole sentences.
-    if covered(copied) >= max(0.95 * hull.submission.length, 0.5 * run.extent.submission.length):
+    if covered(copied) >= max(_WHOLE * hull.submission.length, 0.5 * run.extent.submission.length):
         sides = list(zip(pairs[0], hull, strict=True))
         if _overlap(pairs[0], hull) and is_own(Pair(*(_before(a, b.start) for a, b in sides))):
             pairs[0] = Pair(*(Span(max(a.start, b.start), a.end) for a, b in sides))
