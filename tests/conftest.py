@@ -16,7 +16,10 @@ settings.load_profile("seeded")
 
 # A developer's own library, gateway or classifier must not reach the tests.
 for name in list(os.environ):
-    if name.startswith("CROSSTRACE_") and name not in ("CROSSTRACE_CACHE", "CROSSTRACE_ENCODER_MODEL"):
+    if name.startswith("CROSSTRACE_") and name not in (
+        "CROSSTRACE_CACHE",
+        "CROSSTRACE_ENCODER_MODEL",
+    ):
         del os.environ[name]
 
 

@@ -71,8 +71,14 @@ def test_reports_overwrite_only_their_own_earlier_version(cli, library, tmp_path
     options = ("--library", library.path, "--format", "pan", "--out", tmp_path / "out")
     for files in [first], [second], [second, first]:
         assert cli("check", *files, *options).returncode == 0
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["essay-2.xml", "essay.xml"]
-    assert {found.source for found in read_annotations(tmp_path / "out")} == {"bees.txt", "sleep.txt"}
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "essay-2.xml",
+        "essay.xml",
+    ]
+    assert {found.source for found in read_annotations(tmp_path / "out")} == {
+        "bees.txt",
+        "sleep.txt",
+    }
 
 
 def test_pairs_get_a_file_each_as_pan_names_them(cli, source_folder, tmp_path):
@@ -80,7 +86,10 @@ def test_pairs_get_a_file_each_as_pan_names_them(cli, source_folder, tmp_path):
     pairs = write(tmp_path / "pairs", "a.txt bees.txt\r\n\r\na.txt gone.txt\r\na.txt sleep.txt\r\n")
     folders = ("--susp", tmp_path / "susp", "--src", source_folder, "--out", tmp_path / "out")
     done = cli("compare", "--pairs", pairs, *folders, "--format", "pan")
-    assert (done.returncode, done.stderr.split(": ")[:2]) == (1, [f"{source_folder}/gone.txt", "not_found"])
+    assert (done.returncode, done.stderr.split(": ")[:2]) == (
+        1,
+        [f"{source_folder}/gone.txt", "not_found"],
+    )
     assert sorted(p.name for p in (tmp_path / "out").iterdir()) == ["a-bees.xml", "a-sleep.xml"]
     assert [found.source for found in read_annotations(tmp_path / "out")] == ["bees.txt"]
 

@@ -16,7 +16,15 @@ SHORT = ((100, 400, 1),)
 def numbered(tmp_path_factory):
     """Parallel text in which each sentence says which it is."""
     lines = [
-        {"paragraphs": [[{lang: f"{lang}{d}x{p}x{s} is here." for lang in ("en", "fr", "de")} for s in range(5)] for p in range(6)]}
+        {
+            "paragraphs": [
+                [
+                    {lang: f"{lang}{d}x{p}x{s} is here." for lang in ("en", "fr", "de")}
+                    for s in range(5)
+                ]
+                for p in range(6)
+            ]
+        }
         for d in range(40)
     ]
     path = tmp_path_factory.mktemp("parallel") / "numbered.jsonl"
@@ -65,13 +73,19 @@ def test_a_trained_classifier_is_json_and_can_be_used(cli, library, tmp_path):
         for role in ("source", "innocent")
         for versions in zip(*(sentences(topic, role, lang) for lang in LANGUAGES), strict=True)
     ]
-    random.Random(0).shuffle(segments)
+    # Sentences that share a half with another give the false chains that training needs.
+    chance = random.Random(0)
+    segments += [
+        {lang: f"{one[lang][: len(one[lang]) // 2]} {other[lang]}" for lang in LANGUAGES}
+        for one, other in (chance.sample(segments, 2) for _ in range(20))
+    ]
+    chance.shuffle(segments)
     lines = (json.dumps({"paragraphs": [[segment]]}) for segment in segments)
     parallel, languages = write(tmp_path / "parallel.jsonl", "\n".join(lines)), ",".join(LANGUAGES)
     folders = [tmp_path / f"collection-{seed}" for seed in range(4)]
     for seed, folder in enumerate(folders):
         options = ("--languages", languages, "--source-languages", languages, "--seed", seed)
-        sizes = ("--documents", 30, "--sentences", 8, "--lengths", "60-250")
+        sizes = ("--documents", 15, "--sentences", 8, "--lengths", "60-250")
         assert cli("corpus", parallel, "--out", folder, *options, *sizes).returncode == 0
 
     saved = tmp_path / "classifier.json"

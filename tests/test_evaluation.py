@@ -38,7 +38,10 @@ def test_finding_nothing_is_perfect_only_where_there_is_nothing():
 def test_scores_are_broken_down_by_length_and_language():
     cases = [marked(0, 100, language="de"), marked(1000, 2000, language="fi")]
     result = evaluate(cases, [marked(0, 100)])
-    assert {name: s.recall for name, s in result.by_length.items()} == {"up to 500": 1, "501-1500": 0}
+    assert {name: s.recall for name, s in result.by_length.items()} == {
+        "up to 500": 1,
+        "501-1500": 0,
+    }
     assert {name: s.plagdet for name, s in result.by_language.items()} == {"de": 1, "fi": 0}
 
 

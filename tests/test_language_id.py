@@ -22,7 +22,9 @@ def outlined(text):
 @pytest.mark.parametrize("between", ["\n\n", "\n", "\r\n"])
 def test_each_paragraph_has_its_own_language(between):
     text = between.join(source("bees", language) for language in LANGUAGES)
-    expected = [(s, language) for language in LANGUAGES for s in sentences("bees", "source", language)]
+    expected = [
+        (s, language) for language in LANGUAGES for s in sentences("bees", "source", language)
+    ]
     assert outlined(text) == expected
 
 

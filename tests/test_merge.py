@@ -49,7 +49,9 @@ def test_aligned_pairs_lie_in_order_inside_their_match(runs):
 
 @given(
     st.dictionaries(
-        st.tuples(st.integers(0, 1), st.integers(0, 15), st.integers(0, 15), st.sampled_from(SHAPES)),
+        st.tuples(
+            st.integers(0, 1), st.integers(0, 15), st.integers(0, 15), st.sampled_from(SHAPES)
+        ),
         st.floats(-3, 6),
         max_size=80,
     )

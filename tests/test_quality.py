@@ -29,12 +29,14 @@ def planted(chance, topic, wording, source_language):
     length = chance.randint(2, 4)
     start = chance.randint(0, 4 - length)
     taken = join(sentences(topic, "source", wording)[start : start + length], language)
-    original = join(sentences(topic, "source", source_language)[start : start + length], source_language)
+    original = join(
+        sentences(topic, "source", source_language)[start : start + length], source_language
+    )
     paragraph = sentences(topic, "innocent", language)
     paragraph.insert(chance.randint(0, 3), taken)
     paragraphs = [innocent(other, language) for other in TOPICS if other != topic]
     paragraphs.insert(chance.randint(0, 3), join(paragraph, language))
-    text, name = "\n\n".join(paragraphs), f"{topic}-{wording}-{source_language}"
+    text, name = "\n\n".join(paragraphs), f"essay-{chance.random()}"
     at, source_at = text.index(taken), source(topic, source_language).index(original)
     spans = Span(at, at + len(taken)), Span(source_at, source_at + len(original))
     return document(text, name), Annotation(name, spans[0], f"{topic}.txt", spans[1])

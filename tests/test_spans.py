@@ -17,7 +17,9 @@ from crosstrace.text.view import normal_text, normalise
 from crosstrace.text.words import find_words
 
 AWKWARD = st.text(
-    st.sampled_from([*"aZ9 .!\n\r\t\x00éßİﬁ²中。😀\u0301\u0323\u200b\u00ad\u00a0\u1100\u1161\u064eب"])
+    st.sampled_from(
+        [*"aZ9 .!\n\r\t\x00éßİﬁ²中。😀\u0301\u0323\u200b\u00ad\u00a0\u1100\u1161\u064eب"]
+    )
     | st.characters(codec="utf-8"),
     max_size=120,
 )
@@ -46,11 +48,15 @@ def compared(method, text, source_text):
 @settings(max_examples=80)
 @given(
     topic=st.sampled_from(list(TOPICS)),
-    languages=st.sampled_from([("es", "es"), ("de", "es"), ("ru", "de"), ("zh", "zh"), ("zh", "en")]),
+    languages=st.sampled_from(
+        [("es", "es"), ("de", "es"), ("ru", "de"), ("zh", "zh"), ("zh", "en")]
+    ),
     ways=st.tuples(savings(), savings()),
     mark=st.sampled_from(["", "\ufeff"]),
 )
-def test_a_match_is_exactly_the_passage_however_the_files_were_saved(method, topic, languages, ways, mark):
+def test_a_match_is_exactly_the_passage_however_the_files_were_saved(
+    method, topic, languages, ways, mark
+):
     texts, passages = [], []
     others = [other for other in TOPICS if other != topic]
     for language, (save, lead, is_alone), other in zip(languages, ways, others, strict=False):
@@ -73,7 +79,9 @@ def test_a_copy_inside_a_sentence_is_reported_to_the_word(method, form):
     text = unicodedata.normalize(form, text)
     [match] = compared(method, text, original).matches
     assert match.kind == "verbatim"
-    assert text[match.submission.start : match.submission.end] == unicodedata.normalize(form, copied)
+    assert text[match.submission.start : match.submission.end] == unicodedata.normalize(
+        form, copied
+    )
     assert match.source.text == copied
 
 

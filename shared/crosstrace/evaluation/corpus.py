@@ -5,9 +5,10 @@ innocent text is on the sources' own topics. One seed gives the same cases in an
 """
 
 import random
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate
 from pathlib import Path
 
 from crosstrace.errors import InvalidInput
@@ -163,12 +164,12 @@ def _passages(
     chance.shuffle(wanted)
     passages: list[tuple[_Source, Span]] = []
     for source in wanted:
-        length, start = _draw(recipe.lengths, chance), chance.randrange(len(source.spans))
-        totals = accumulate(len(segment[language]) for segment, _ in source.text.sentences[start:])
-        end = next((n for n, total in zip(count(start + 1), totals) if total >= length), None)
-        if end is None or room <= 0:
-            continue
-        passage = Span(start, end)
+        ends = [0, *accumulate(len(segment[language]) for segment, _ in source.text.sentences)]
+        length = min(max(_draw(recipe.lengths, chance), 1), ends[-1])
+        if room <= 0:
+            break
+        start = chance.randrange(bisect_right(ends, ends[-1] - length))
+        passage = Span(start, max(bisect_left(ends, ends[start] + length), start + 1))
         if all(passage.distance(span) >= _APART for other, span in passages if other is source):
             passages.append((source, passage))
             room -= length

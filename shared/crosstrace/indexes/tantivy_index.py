@@ -131,7 +131,10 @@ def _failures_named() -> Iterator[None]:
         yield
     except BaseException as error:
         # tantivy's errors arrive as ValueError, and its panics as a class that cannot be imported.
-        if isinstance(error, ValueError | KeyError) or type(error).__name__ == "PanicException":
+        if (
+            isinstance(error, ValueError | KeyError | TypeError)
+            or type(error).__name__ == "PanicException"
+        ):
             raise DamagedLibrary(
                 f"the index failed ({error}); `crosstrace reindex` rebuilds it"
             ) from error

@@ -14,8 +14,14 @@ MOST_BYTES = 100 * 2**20
 MOST_CHARACTERS = 10_000_000
 FEWEST_WORDS = 20
 
-# These can be all ASCII, so they would pass for text and be checked as gibberish.
-_OTHER_FORMATS = {b"%PDF-": "PDF", b"{\\rtf": "RTF", b"%!PS": "PostScript"}
+# Some of these can pass for text, and would then be checked as gibberish.
+_OTHER_FORMATS = {
+    b"%PDF-": "PDF",
+    b"{\\rtf": "RTF",
+    b"%!PS": "PostScript",
+    b"PK\x03\x04": "ZIP, Word or OpenDocument",
+    b"\x1f\x8b": "gzip",
+}
 _CONTROLS = bytes([*range(9), *range(14, 32)])
 _MOST_CONTROLS = 0.17
 _JOINERS = regex.compile(r"(?<=\w)[^\w\s]+(?=\w)")

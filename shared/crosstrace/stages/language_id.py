@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Pereira (2010), section 3.1: ten random chunks of 1,000 characters vote, and seven decide.
 _VOTES, _CHUNK, _MAJORITY = 10, 1000, 7
-# A paragraph overrides the vote only when it is long enough, and fastText is sure of it.
+# A paragraph overrides the vote only when fastText is sure of it, or it is long and likely.
 _CLEAR_PROBABILITY, _CLEAR_BYTES = 0.7, 50
 # fastText gives tables and lists of names any label at all, at low probabilities.
 _LIKELY = 0.5
@@ -86,7 +86,10 @@ def _language_of(paragraph: str, usual: str) -> str:
     if len(sample.encode()) < _CLEAR_BYTES:
         return usual
     language, probability = _guess(sample)
-    return language if probability >= _CLEAR_PROBABILITY else usual
+    is_clear = probability >= _CLEAR_PROBABILITY or (
+        probability >= _LIKELY and count_words(sample) >= FEWEST_WORDS
+    )
+    return language if is_clear else usual
 
 
 def _guess(text: str) -> tuple[str, float]:

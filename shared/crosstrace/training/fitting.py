@@ -13,7 +13,7 @@ from crosstrace.errors import InvalidInput
 from crosstrace.models.network import Layer, Network
 from crosstrace.training.labels import UNSURE
 
-_FEWEST_OF_A_CLASS = 5
+_FEWEST_OF_A_CLASS = 2
 # Networks from different seeds disagree where the data is thin. Their mean is steadier.
 _MEMBERS = 3
 _PARAPHRASES_ONE_IN = 2

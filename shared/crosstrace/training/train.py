@@ -100,11 +100,15 @@ def train(
     ]
 
     labelled = each("Aligning the cases", partial(_label, models=models), parts)
-    step = fit_network(STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed, _emphasis)
+    step = fit_network(
+        STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed, _emphasis
+    )
 
     explore = partial(_explore, models=models, step=step)
     explored = each("Scoring sentences", explore, [task for task, _ in labelled])
-    chain = fit_network(CHAIN_FEATURES, (one.chain_samples(one.first) for one in explored), 12, 0.05, seed)
+    chain = fit_network(
+        CHAIN_FEATURES, (one.chain_samples(one.first) for one in explored), 12, 0.05, seed
+    )
 
     samples = each("Encoding the doubtful", partial(_review, chain=chain), explored)
     review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed, _review_emphasis)
@@ -191,7 +195,9 @@ def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Networ
         probabilities = chain.probabilities(final.features).tolist()
         runs.setdefault(id(example), (example, []))[1].extend(
             run_of(one.grid, steps, probability)
-            for steps, probability, label in zip(final.chains, probabilities, one.chain_samples(final)[1], strict=True)
+            for steps, probability, label in zip(
+                final.chains, probabilities, one.chain_samples(final)[1], strict=True
+            )
             if probability >= _ACCEPTANCE[0] and label != labels.UNSURE
         )
 
