@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: setup demo test test-long lint classifier lock
+.PHONY: setup demo up down test test-long lint classifier lock
 
 setup: $(INSTALLED)
 	$(BIN)/crosstrace prepare
@@ -11,6 +11,12 @@ demo: $(INSTALLED)
 	@library=$$(mktemp -d) && trap 'rm -rf "$$library"' EXIT && set -x && \
 	$(BIN)/crosstrace add examples/sources --library "$$library" && \
 	$(BIN)/crosstrace check examples/essay.txt --library "$$library"
+
+up: $(INSTALLED)
+	$(BIN)/python -m crosstrace_services.local up .run
+
+down: $(INSTALLED)
+	$(BIN)/python -m crosstrace_services.local down .run
 
 test: $(INSTALLED)
 	$(BIN)/pytest
@@ -30,10 +36,16 @@ classifier: $(INSTALLED)
 	training/build_collections.sh "$(DATA)/parallel" "$$built" && \
 	crosstrace train "$$built"/* "$(DATA)/pan13-train" --out shared/crosstrace/models/classifier.json
 
+# Secrets for docker-compose.yml.
+.env:
+	umask 077 && for name in POSTGRES REDIS GRAFANA; do \
+		echo "$${name}_PASSWORD=$$($(PYTHON) -c 'import secrets; print(secrets.token_hex(24))')"; \
+	done > $@
+
 # Needs uv.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--group dev pyproject.toml --output-file requirements.lock
+		--all-extras --group dev pyproject.toml --output-file requirements.lock
 
 $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Crosstrace needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -3,7 +3,8 @@
     python benchmarks/run.py COLLECTION... [--baseline-quality] [--also FOLDER]
 
 A collection is a folder with `src`, `susp` and PAN annotations. `add` and `check` are timed as
-whole commands. Run `crosstrace prepare` first, or the word tables' first use is timed too.
+whole commands. With CROSSTRACE_URL set they go through that gateway, whose tenant should be empty.
+Run `crosstrace prepare` first, or the word tables' first use is timed too.
 """
 
 import subprocess
@@ -46,8 +47,9 @@ def measure(folder: Path, models: Models, with_quality: bool, also: Path | None)
     cases = read_annotations(folder)
     with tempfile.TemporaryDirectory() as scratch:
         library, found = Path(scratch, "library"), Path(scratch, "found")
-        add = size(sources) / seconds("add", *sources, "--library", library)
-        options = ("--library", library, "--format", "pan", "--out", found)
+        where: tuple[str | Path, ...] = () if models.settings.url else ("--library", library)
+        add = size(sources) / seconds("add", *sources, *where)
+        options = (*where, "--format", "pan", "--out", found)
         check = size([submissions]) / seconds("check", submissions, *options)
         scores = evaluate(cases, read_annotations(found)).overall
     encodes = baseline.speed(submissions, models)

@@ -1,15 +1,18 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from topics import LANGUAGES, TOPICS, source, write
 
 from crosstrace import Library, Settings
 from crosstrace.methods import choose_method
 from crosstrace.models.loader import Models
+from crosstrace_services.local.cluster import LocalCluster
+from servers import Receiver
+from topics import LANGUAGES, TOPICS, source, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -21,6 +24,8 @@ for name in list(os.environ):
         "CROSSTRACE_ENCODER_MODEL",
     ):
         del os.environ[name]
+# The only receiver of webhooks is the tests' own.
+os.environ["CROSSTRACE_WEBHOOK_NETWORKS"] = "127.0.0.1"
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +77,31 @@ def cli(command):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def new_cluster(models, tmp_path_factory):
+    """Real servers and real workers. If they cannot be installed, the tests that need them fail."""
+    clusters = []
+
+    def start():
+        clusters.append(LocalCluster(tmp_path_factory.mktemp("cluster"), Settings()))
+        clusters[-1].up()
+        return clusters[-1]
+
+    yield start
+    for cluster in clusters:
+        cluster.down()
+        for server in "postgresql", "opensearch":
+            shutil.rmtree((cluster.folder / server).resolve(), ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def cluster(new_cluster):
+    return new_cluster()
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as receiver:
+        yield receiver

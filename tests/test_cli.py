@@ -5,9 +5,8 @@ import random
 import subprocess
 from pathlib import Path
 
-from topics import essay, innocent, source, write
-
 from crosstrace.evaluation.annotations import read_annotations
+from topics import essay, innocent, source, write
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -1,14 +1,18 @@
 """What every index and every database must do."""
 
+import secrets
+from contextlib import suppress
+
 import numpy as np
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from topics import document, source
 
 from crosstrace import pipeline
+from crosstrace.indexes.opensearch_index import OpenSearchIndex, connect
 from crosstrace.indexes.protocol import Entry
 from crosstrace.indexes.tantivy_index import TantivyIndex
 from crosstrace.sources import PART_SENTENCES
@@ -16,20 +20,36 @@ from crosstrace.store.database import Database
 from crosstrace.store.schema import FORMAT_VERSION, metadata
 from crosstrace.store.store import Store, identity
 from crosstrace.text.span import Span
+from topics import document, source
 
 A, B = "00000000000000aa", "ffffffffffffffbb"
 TEXT = "\r\n\x00😀 ".join([source("bees", "es"), source("sleep", "zh")] * 20)
 
 
-@pytest.fixture
-def index(tmp_path):
-    return TantivyIndex(tmp_path)
+@pytest.fixture(params=["tantivy", "opensearch"])
+def index(request, tmp_path):
+    if request.param == "tantivy":
+        yield TantivyIndex(tmp_path)
+        return
+    url = request.getfixturevalue("cluster").variables["CROSSTRACE_OPENSEARCH_URL"]
+    index = OpenSearchIndex(connect(url), f"test-{secrets.token_hex(4)}")
+    index.create(shards=1)
+    yield index
+    index.drop()
 
 
-@pytest.fixture
-def database(tmp_path):
-    database = Database.sqlite(tmp_path / "odd ?name#.sqlite")
-    database.migrate()
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    if request.param == "sqlite":
+        database = Database.sqlite(tmp_path / "odd ?name#.sqlite")
+    else:
+        url = request.getfixturevalue("cluster").variables["CROSSTRACE_DATABASE_URL"]
+        name = f"test_{secrets.token_hex(4)}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        database = Database.postgresql(f"{url.rpartition('/')[0]}/{name}")
+    with database.migrating():
+        pass
     yield database
     database.close()
 
@@ -49,9 +69,10 @@ def found(index, tenant, *terms, limit=10):
 
 
 def stored(store, tenant, prepared):
-    [added] = store.add(tenant, [(prepared.document, prepared.sentences)])
-    store.mark(tenant, [added.id], "searchable")
-    return added
+    store.record(tenant, A, prepared.document, "reference", "recorded")
+    store.save_parts(tenant, A, prepared.sentences)
+    store.publish(tenant, A, prepared.document)
+    return store.find(tenant, prepared.document)
 
 
 def test_the_sentence_with_more_of_the_terms_comes_first(index):
@@ -67,6 +88,7 @@ def test_adding_and_removing_twice_change_nothing(index):
     for _ in range(2):
         index.remove("t", [A])
     assert found(index, "t", 1, 2) == [(B, 0)]
+    assert (index.count("t"), index.count("other")) == (1, 0)
 
 
 def test_another_tenants_better_hits_neither_show_nor_crowd_out(index):
@@ -106,16 +128,35 @@ def test_a_tenant_can_neither_see_nor_change_anothers_source(database, prepared)
     added = stored(store, "ours", prepared)
     assert store.find("theirs", prepared.document) is None
     assert store.sources("theirs").describe([added.id]) == {}
-    store.mark("theirs", [added.id], "removed")
+    store.remove("theirs", [added.id])
     store.delete("theirs", [added.id])
     assert (store.list_sources("ours"), store.list_sources("theirs")) == ([added], [])
 
 
-def test_a_source_is_not_searched_until_it_is_marked(database, prepared):
+def test_a_source_is_not_searched_until_it_is_published(database, prepared):
     store = Store(database)
-    [added] = store.add("t", [(prepared.document, prepared.sentences)])
-    assert store.sources("t").describe([added.id]) == {}
+    store.record("t", A, prepared.document, "reference", "recorded")
+    assert store.sources("t").describe([A]) == {}
+    assert store.find("t", prepared.document) is None
     assert store.totals("t") == (0, 0)
+
+
+def test_a_removed_source_cannot_be_brought_back_by_a_late_worker(database, prepared):
+    store = Store(database)
+    store.record("t", A, prepared.document, "reference", "recorded")
+    store.remove("t", [A])
+    store.save_parts("t", A, prepared.sentences)
+    store.publish("t", A, prepared.document)
+    assert store.sources("t", [A]).describe([A]) == {}
+    assert store.due_for_sweeping(10) == [("t", A, "removed")]
+
+
+def test_writes_inside_one_transaction_fail_together(database, prepared):
+    store = Store(database)
+    with suppress(KeyError), database.writing():
+        stored(store, "t", prepared)
+        raise KeyError
+    assert store.tenants() == []
 
 
 def test_two_authors_identical_files_are_two_documents(prepared):

@@ -2,12 +2,12 @@ import json
 import random
 
 import pytest
-from topics import LANGUAGES, TOPICS, essay, sentences, write
 
 from crosstrace.errors import InvalidInput
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import Recipe, build_corpus
 from crosstrace.models.classifier import Classifier
+from topics import LANGUAGES, TOPICS, essay, sentences, write
 
 SHORT = ((100, 400, 1),)
 

@@ -2,11 +2,11 @@ import gzip
 import random
 
 import pytest
-from topics import essay
 
 from crosstrace import CrosstraceError, extract
 from crosstrace.files import read_document
 from crosstrace.stages.extraction import MOST_BYTES, MOST_CHARACTERS
+from topics import essay
 
 
 @pytest.mark.parametrize(

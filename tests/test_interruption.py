@@ -5,10 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from topics import TOPICS, document, essay, innocent, write
 
 from crosstrace import Library
 from crosstrace.indexes.tantivy_index import TantivyIndex
+from topics import TOPICS, document, essay, innocent, write
 
 # Kills the process just before or after one of the calls that write.
 KILLED_ADD = """
@@ -30,7 +30,7 @@ def assert_whole(path, names):
     with Library(path) as library:
         sources = library.sources()
         assert [each.name for each in sources] == sorted(names)
-        assert TantivyIndex(path / "index").count_sentences() == sum(s.sentences for s in sources)
+        assert TantivyIndex(path / "index").count("default") == sum(s.sentences for s in sources)
         report = library.check(document(essay("bees", "de")))
         assert [match.source.name for match in report.matches] == ["bees.txt"]
 
@@ -39,11 +39,12 @@ def assert_whole(path, names):
     ("call", "when"),
     [
         ("alembic.op.create_index", "after"),
-        ("crosstrace.store.database.Database.migrate", "after"),
+        ("crosstrace.store.database.Database.migrating", "before"),
+        ("crosstrace.store.store.Store.set_fact", "before"),
         ("crosstrace.store.store.write_pieces", "after"),
         ("crosstrace.indexes.tantivy_index.TantivyIndex.add", "before"),
         ("crosstrace.indexes.tantivy_index.TantivyIndex.add", "after"),
-        ("crosstrace.store.store.Store.mark", "after"),
+        ("crosstrace.store.store.Store.publish", "after"),
     ],
 )
 def test_a_killed_add_is_finished_by_the_next(models, source_folder, tmp_path, call, when):

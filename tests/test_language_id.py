@@ -1,15 +1,16 @@
 import textwrap
 
 import pytest
-from topics import LANGUAGES, document, innocent, sentences, source
 
 from crosstrace import compare
 from crosstrace.stages.language_id import identify_languages
+from topics import LANGUAGES, document, innocent, sentences, source
 
 # Pashto, which LaBSE does not know.
 PASHTO = (
     "زه هره ورځ سهار وختي له خوبه پاڅېږم او ښوونځي ته ځم. زموږ ښوونکی ډېر ښه سړی دی او موږ ته د "
-    "هېواد د تاریخ په اړه کیسې کوي. ماسپښین زه له خپلو ملګرو سره په باغ کې لوبې کوم او بیا کور ته ځم."
+    "هېواد د تاریخ په اړه کیسې کوي. "
+    "ماسپښین زه له خپلو ملګرو سره په باغ کې لوبې کوم او بیا کور ته ځم."
 )
 
 

@@ -3,17 +3,16 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from topics import TOPICS, document, essay, innocent, sentences, source, write
 
 from crosstrace import Library
 from crosstrace.errors import (
     Ambiguous,
     DamagedLibrary,
-    EmptyLibrary,
     NewerLibrary,
     NotFound,
     OutdatedIndex,
 )
+from topics import TOPICS, document, essay, innocent, sentences, source, write
 
 ESSAY = document(essay("bees", "de"))
 
@@ -108,13 +107,15 @@ def test_an_open_library_sees_what_another_has_added(own, tmp_path):
     assert matched(own, submission) == ["new.txt"]
 
 
-def test_a_missing_or_empty_library_never_reads_as_clean(own, tmp_path):
+def test_a_missing_library_never_reads_as_clean(tmp_path):
     with pytest.raises(NotFound):
         Library(tmp_path / "typo").check(ESSAY)
     assert not (tmp_path / "typo").exists()
+
+
+def test_a_report_says_when_the_library_was_empty(own):
     own.remove(*(each.name for each in own.sources()))
-    with pytest.raises(EmptyLibrary):
-        own.check(ESSAY)
+    assert own.check(ESSAY).searched.sources == 0
 
 
 def flip_a_byte(path):

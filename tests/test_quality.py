@@ -4,13 +4,13 @@ import random
 from itertools import product
 
 import pytest
-from topics import LANGUAGES, TOPICS, document, innocent, join, sentences, source, write
 
 from crosstrace import Library, compare
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.evaluation.measures import evaluate
 from crosstrace.reports.pan_format import detections
 from crosstrace.text.span import Span
+from topics import LANGUAGES, TOPICS, document, innocent, join, sentences, source, write
 
 
 @pytest.fixture(scope="module")

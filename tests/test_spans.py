@@ -5,7 +5,6 @@ import unicodedata
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from topics import TOPICS, document, innocent, join, sentences, source
 
 from crosstrace import pipeline
 from crosstrace.memory import SourcesInMemory
@@ -15,6 +14,7 @@ from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
 from crosstrace.text.view import normal_text, normalise
 from crosstrace.text.words import find_words
+from topics import TOPICS, document, innocent, join, sentences, source
 
 AWKWARD = st.text(
     st.sampled_from(

@@ -1,6 +1,7 @@
 """Crosstrace finds passages that were copied, paraphrased or translated from known sources."""
 
-from crosstrace.comparison import compare, compare_each
+from crosstrace.client import Client
+from crosstrace.comparison import compare
 from crosstrace.documents import Document, Source
 from crosstrace.errors import CrosstraceError
 from crosstrace.files import Failure
@@ -13,6 +14,7 @@ from crosstrace.stages.extraction import extract
 __all__ = [
     "FORMATS",
     "Added",
+    "Client",
     "CrosstraceError",
     "Document",
     "Failure",
@@ -22,6 +24,5 @@ __all__ = [
     "Settings",
     "Source",
     "compare",
-    "compare_each",
     "extract",
 ]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from crosstrace import pipeline
-from crosstrace.documents import Document, Unchecked
+from crosstrace.documents import Document
 from crosstrace.files import Failure, StrPath, attempt, read_document
 from crosstrace.memory import SourcesInMemory
 from crosstrace.methods import Method, choose_method
@@ -15,7 +15,6 @@ from crosstrace.pipeline import Prepared, Shelf
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.reports.report import Report, Searched
 from crosstrace.settings import Settings
-from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
 # Files that stay prepared while a list of pairs is compared.
@@ -37,29 +36,23 @@ def compare(
     return _compare(ours, theirs, chosen, settings.threads)
 
 
-def compare_each(
-    pairs: Sequence[tuple[Path, Path]],
-    *,
-    method: str = "default",
-    settings: Settings | None = None,
-    progress: Progress = silent,
+def compare_pairs(
+    pairs: Sequence[tuple[Path, Path]], method: Method, threads: int, progress: Progress
 ) -> Iterator[tuple[Path, Path, Report] | Failure]:
     """Compare each (submission, source), on all cores. A failure names the file at fault."""
-    settings = settings or Settings()
-    chosen = choose_method(method, Models(settings, progress))
-    spread = -(-settings.threads // max(len(pairs), 1))
+    spread = -(-threads // max(len(pairs), 1))
 
     @lru_cache(_REMEMBERED)
     def prepared(path: Path) -> Prepared:
-        return pipeline.prepare(read_document(path), chosen)
+        return pipeline.prepare(read_document(path), method)
 
     def compare_pair(pair: tuple[Path, Path]) -> list[tuple[Path, Path, Report] | Failure]:
         ours, theirs = (attempt(prepared, path) for path in pair)
         if isinstance(ours, Failure) or isinstance(theirs, Failure):
             return [side for side in (ours, theirs) if isinstance(side, Failure)]
-        return [(*pair, _compare(ours, theirs, chosen, spread))]
+        return [(*pair, _compare(ours, theirs, method, spread))]
 
-    results = map_in_order(compare_pair, pairs, settings.threads)
+    results = map_in_order(compare_pair, pairs, threads)
     for outcomes in tracked(results, len(pairs), "Comparing", progress):
         yield from outcomes
 
@@ -68,7 +61,5 @@ def _compare(submission: Prepared, source: Prepared, method: Method, threads: in
     sources = SourcesInMemory([source], method.index_entries)
     shelf = Shelf(sources.search, sources, Searched(1, method.name, method.model_names))
     report = pipeline.check(submission, shelf, method, threads)
-    # What cannot be read in the only source leaves all of the submission in doubt.
-    whole = Span(0, report.characters)
-    doubts = (Unchecked(whole, u.reason, f"the source's {u.detail}") for u in source.unchecked)
-    return replace(report, unchecked=(*report.unchecked, *dict.fromkeys(doubts)))
+    doubts = pipeline.doubts_from_source(report.characters, source.unchecked)
+    return replace(report, unchecked=report.unchecked + doubts)

@@ -51,10 +51,6 @@ class InvalidInput(CrosstraceError):
     code = "invalid_input"
 
 
-class EmptyLibrary(CrosstraceError):
-    code = "empty_library"
-
-
 class DamagedLibrary(CrosstraceError):
     code = "damaged_library"
 
@@ -76,3 +72,58 @@ class SourceRemoved(FileError):
 
     def __str__(self) -> str:
         return "a source was removed during the check; run it again"
+
+
+class Unavailable(CrosstraceError):
+    """A server cannot answer now. The same call may succeed later."""
+
+    code = "unavailable"
+
+
+class Unauthorized(CrosstraceError):
+    code = "unauthorized"
+
+
+class Forbidden(CrosstraceError):
+    code = "forbidden"
+
+
+class Conflict(CrosstraceError):
+    """The job is not in a state that allows the request."""
+
+    code = "conflict"
+
+
+class RateLimited(CrosstraceError):
+    code = "rate_limited"
+
+    def __init__(self, detail: str, seconds: float = 1) -> None:
+        super().__init__(detail)
+        #: Until a request would be accepted.
+        self.seconds = seconds
+
+
+class QueueFull(CrosstraceError):
+    code = "queue_full"
+
+
+class Cancelled(FileError):
+    code = "cancelled"
+
+
+class WorkerLost(FileError):
+    code = "worker_lost"
+
+
+class InternalError(FileError):
+    code = "internal_error"
+
+
+class MissingExtra(CrosstraceError):
+    code = "missing_extra"
+
+
+def error_for(code: str, detail: str) -> CrosstraceError:
+    """The error that a gateway's answer stands for."""
+    kinds = [*CrosstraceError.__subclasses__(), *FileError.__subclasses__()]
+    return next((k for k in kinds if getattr(k, "code", None) == code), InternalError)(detail)

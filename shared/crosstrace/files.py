@@ -36,6 +36,11 @@ def find_files(paths: Iterable[StrPath], without: Path | None = None) -> list[Pa
 
 
 def read_document(path: StrPath) -> Document:
+    return extract(*read_file(path))
+
+
+def read_file(path: StrPath) -> tuple[str, bytes]:
+    """Its name and its bytes."""
     try:
         with Path(path).open("rb") as file:
             refuse_oversize(os.fstat(file.fileno()).st_size)
@@ -45,7 +50,7 @@ def read_document(path: StrPath) -> Document:
         raise NotFound("there is no such file or folder") from error
     except OSError as error:
         raise Unreadable(f"the file cannot be read: {error.strerror}") from error
-    return extract(os.fsencode(Path(path).name).decode(errors="replace"), data)
+    return os.fsencode(Path(path).name).decode(errors="replace"), data
 
 
 def attempt(work: Callable[[Path], _Result], path: Path | Failure) -> _Result | Failure:

@@ -1,28 +1,30 @@
-"""An embedded library on disk: a database, and an index that is kept in step with it.
+"""The catalogue of an embedded library: SQLite and tantivy, in one folder.
 
 A source is `indexing` until the index has it and `removed` before the index loses it, and checks
 see neither. So whenever a writer is killed, the next one only has to delete those.
 """
 
+import secrets
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
-from crosstrace.documents import Part, Source
-from crosstrace.errors import DamagedLibrary, NotFound, OutdatedIndex, Unwritable
-from crosstrace.indexes.protocol import Entry
+from crosstrace.catalogue import refill, require_fingerprint, verify
+from crosstrace.documents import Source
+from crosstrace.errors import DamagedLibrary, NotFound, Unwritable
+from crosstrace.indexes.protocol import Entry, Index
 from crosstrace.indexes.tantivy_index import TantivyIndex
-from crosstrace.methods import FINGERPRINT
+from crosstrace.methods import FINGERPRINT, Method
 from crosstrace.pipeline import Prepared
+from crosstrace.progress import Progress
 from crosstrace.store.database import Database
 from crosstrace.store.schema import FORMAT_VERSION
 from crosstrace.store.store import Store
 
-#: An embedded library has one tenant.
+#: The tenant whose sources the embedded commands see.
 TENANT = "default"
 
 _DATABASE, _INDEX, _LOCK = "library.sqlite", "index", "write.lock"
@@ -34,88 +36,86 @@ class LibraryFolder:
         self._path = path
         if not create and not (path / _DATABASE).exists() and not (path / _INDEX).exists():
             raise NotFound(f"there is no library at {path}; `crosstrace add` makes one")
+        self._lock = FileLock(path / _LOCK)
+        self._opened: TantivyIndex | None = None
         self._database = Database.sqlite(path / _DATABASE)
         self.store = Store(self._database)
         if not (path / _DATABASE).exists() or self._database.format_version() < FORMAT_VERSION:
             with self._locked():
                 self._migrate()
 
-    @cached_property
-    def index(self) -> TantivyIndex:
-        with _os_errors_named():
-            (self._path / _INDEX).mkdir(exist_ok=True)
-            if not (self._path / _INDEX / "meta.json").exists():
-                # Making an index is a write, which could undo another process's first commit.
-                with self._locked():
-                    return TantivyIndex(self._path / _INDEX)
-        return TantivyIndex(self._path / _INDEX)
-
-    def verify(self) -> int:
-        """Refuse an index that would find fewer matches than it should. Counts the sources."""
-        sources, sentences = self.store.totals(TENANT)
-        if sources and (built_with := self.store.fact("fingerprint")) != FINGERPRINT:
-            raise OutdatedIndex(f"the index is from {built_with}; run `crosstrace reindex`")
-        indexed = self.index.count_sentences()
-        # The second look allows for a source that was removed meanwhile.
-        if indexed < sentences and indexed < self.store.totals(TENANT)[1]:
-            raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
-        return sources
+    def searching(self, tenant: str) -> tuple[Index, int]:
+        require_fingerprint(self.store)
+        index = self._index()
+        return index, verify(self.store, index, tenant)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[Sequence[Index]]:
         """Waits for other writers. `add` and `remove` must be called inside this."""
         with self._locked():
-            if not self.verify():
-                self.store.set_fact("fingerprint", FINGERPRINT)
+            require_fingerprint(self.store)
             self._purge()
-            yield
+            yield [self._index()]
 
-    def add(self, batch: Sequence[tuple[Prepared, Sequence[Entry]]]) -> list[Source]:
-        added = self.store.add(TENANT, ((each.document, each.sentences) for each, _ in batch))
-        ids = [source.id for source in added]
-        self.index.add(TENANT, zip(ids, (entries for _, entries in batch), strict=True))
-        self.store.mark(TENANT, ids, "searchable")
-        return added
+    def confirm(self, written: Sequence[Index]) -> None:
+        """A rebuild holds the same lock as a writer, so no writer can miss one."""
 
-    def remove(self, ids: Collection[str]) -> None:
-        self.store.mark(TENANT, ids, "removed")
-        self._purge()
-
-    def rebuild(self, analysed: Iterable[tuple[str, Part, Sequence[Entry]]]) -> None:
-        """`analysed` gives every searchable source. It is read once other writers are out."""
-
-        def saved() -> Iterator[tuple[str, Sequence[Entry]]]:
-            for id_, sentences, entries in analysed:
-                self.store.replace_parts(TENANT, id_, sentences)
-                yield id_, entries
-
+    def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
         with self._locked():
             self.store.set_fact("fingerprint", _REBUILDING)
             shutil.rmtree(self._path / _INDEX, ignore_errors=True)
-            vars(self).pop("index", None)
-            self.index.add(TENANT, saved())
+            self._opened = None
+            count = refill(self.store, self._index(), method, threads, progress)
             self.store.set_fact("fingerprint", FINGERPRINT)
+        return count
+
+    def probe(self) -> None:
+        self.searching(TENANT)
+
+    def add(self, batch: Sequence[tuple[Prepared, Sequence[Entry]]]) -> list[Source]:
+        named = [(secrets.token_hex(8), prepared, entries) for prepared, entries in batch]
+        with self._database.writing():
+            for id_, prepared, _ in named:
+                self.store.record(TENANT, id_, prepared.document, "reference", "indexing")
+                self.store.save_parts(TENANT, id_, prepared.sentences)
+        self._index().add(TENANT, ((id_, entries) for id_, _, entries in named))
+        with self._database.writing():
+            for id_, prepared, _ in named:
+                self.store.publish(TENANT, id_, prepared.document)
+        return [Source.of(id_, each.document, each.sentences) for id_, each, _ in named]
+
+    def remove(self, ids: Collection[str]) -> None:
+        self.store.remove(TENANT, ids)
+        self._purge()
 
     def close(self) -> None:
         self._database.close()
 
+    def _index(self) -> TantivyIndex:
+        folder = self._path / _INDEX
+        if not (folder / "meta.json").exists():
+            # Making an index is a write, which could undo another process's first commit.
+            with self._locked(), _os_errors_named():
+                folder.mkdir(exist_ok=True)
+                self._opened = TantivyIndex(folder)
+        self._opened = self._opened or TantivyIndex(folder)
+        return self._opened
+
     def _migrate(self) -> None:
+        is_new = not (self._path / _DATABASE).exists() or not self._database.format_version()
         # The index is made after the database, so it outlives the database only by damage.
-        if (self._path / _INDEX).exists() and not (
-            (self._path / _DATABASE).exists() and self._database.format_version()
-        ):
+        if is_new and (self._path / _INDEX).exists():
             raise DamagedLibrary(f"{self._path / _DATABASE} is missing or empty; restore a backup")
-        self._database.migrate()
+        with self._database.migrating():
+            if is_new:
+                self.store.set_fact("fingerprint", FINGERPRINT)
 
     def _purge(self) -> None:
         unfinished = self.store.list_sources(TENANT, "indexing")
         if ids := [each.id for each in unfinished + self.store.list_sources(TENANT, "removed")]:
-            self.index.remove(TENANT, ids)
+            self._index().remove(TENANT, ids)
             self.store.delete(TENANT, ids)
-
-    @cached_property
-    def _lock(self) -> FileLock:
-        return FileLock(self._path / _LOCK)
+            self._database.scrub()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

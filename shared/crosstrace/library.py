@@ -1,7 +1,7 @@
 """The Python API for a library on this machine."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Self
 
 from crosstrace import pipeline
-from crosstrace.documents import Document, Part, Source, Unchecked
-from crosstrace.errors import Ambiguous, EmptyLibrary, NotFound
+from crosstrace.comparison import compare_pairs
+from crosstrace.documents import Document, Source, Unchecked
+from crosstrace.errors import Ambiguous, NotFound
 from crosstrace.files import Failure, StrPath, attempt, find_files, raise_failures, read_document
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.indexes.protocol import Entry
@@ -20,8 +21,6 @@ from crosstrace.pipeline import Prepared, Shelf
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.reports.report import Report, Searched
 from crosstrace.settings import Settings
-from crosstrace.stages.language_id import identify_languages
-from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
 # Sources are committed in batches of about this many characters: a kill loses at most one.
@@ -83,6 +82,7 @@ class Library:
         size = 0
         results = map_in_order(partial(attempt, analyse), files, self._settings.threads)
         with folder.writing(), closing(results):
+            folder.probe()
             for result in tracked(results, len(files), "Adding", self._progress):
                 if isinstance(result, Added | Failure):
                     outcomes.append(result)
@@ -113,6 +113,12 @@ class Library:
         results = map_in_order(partial(attempt, check), files, threads)
         return tracked(results, len(files), "Checking", self._progress)
 
+    def compare_each(
+        self, pairs: Sequence[tuple[Path, Path]]
+    ) -> Iterator[tuple[Path, Path, Report] | Failure]:
+        """Compare each (submission, source). The library's folder need not exist."""
+        return compare_pairs(pairs, self._method, self._settings.threads, self._progress)
+
     def sources(self) -> list[Source]:
         return self._folder().store.list_sources(TENANT)
 
@@ -120,37 +126,13 @@ class Library:
         """Remove sources by name or id: all of them or, if one is unknown or ambiguous, none."""
         folder = self._folder()
         with folder.writing():
-            known = defaultdict(list)
-            for source in self.sources():
-                known[source.name].append(source)
-                known[source.id].append(source)
-            for name in names:
-                if not known[name]:
-                    raise NotFound(f"the library has no source named {name}")
-                if len(known[name]) > 1:
-                    ids = ", ".join(source.id for source in known[name])
-                    raise Ambiguous(f"several sources are named {name}; give an id: {ids}")
-            removed = list(dict.fromkeys(known[name][0] for name in names))
+            removed = choose_sources(self.sources(), names)
             folder.remove([source.id for source in removed])
         return removed
 
-    def reindex(self) -> None:
-        """Rebuild the index from the stored texts."""
-        folder, method = self._folder(), self._method
-        stored = folder.store.sources(TENANT)
-
-        def analyse(source: Source) -> tuple[str, Part, list[Entry]]:
-            stored.describe([source.id])
-            text = stored.text(source.id, Span(0, source.characters))
-            sentences = method.translate(text, identify_languages(text))
-            return source.id, sentences, method.index_entries(sentences)
-
-        def analysed() -> Iterator[tuple[str, Part, list[Entry]]]:
-            sources = self.sources()
-            results = map_in_order(analyse, sources, self._settings.threads)
-            yield from tracked(results, len(sources), "Indexing", self._progress)
-
-        folder.rebuild(analysed())
+    def reindex(self) -> int:
+        """Rebuild the index from the stored texts. Returns the number of sources."""
+        return self._folder().rebuild(self._method, self._settings.threads, self._progress)
 
     def close(self) -> None:
         if self._opened:
@@ -173,15 +155,28 @@ class Library:
 
     def _shelf(self) -> Shelf:
         folder = self._folder()
-        count = folder.verify()
-        if not count:
-            raise EmptyLibrary(f"the library at {self.path} has no sources to check against")
+        index, count = folder.searching(TENANT)
         searched = Searched(count, self._method.name, self._method.model_names)
-        return Shelf(partial(folder.index.search, TENANT), folder.store.sources(TENANT), searched)
+        return Shelf(partial(index.search, TENANT), folder.store.sources(TENANT), searched)
 
     def _check(self, document: Document, shelf: Shelf, threads: int | None = None) -> Report:
         prepared = pipeline.prepare(document, self._method)
         return pipeline.check(prepared, shelf, self._method, threads or self._settings.threads)
+
+
+def choose_sources(sources: Iterable[Source], names: Sequence[str]) -> list[Source]:
+    """The one source that each name or id stands for."""
+    known = defaultdict(list)
+    for source in sources:
+        known[source.name].append(source)
+        known[source.id].append(source)
+    for name in names:
+        if not known[name]:
+            raise NotFound(f"the library has no source named {name}")
+        if len(known[name]) > 1:
+            ids = ", ".join(source.id for source in known[name])
+            raise Ambiguous(f"several sources are named {name}; give an id: {ids}")
+    return list(dict.fromkeys(known[name][0] for name in names))
 
 
 def _commit(folder: LibraryFolder, batch: list[_Analysed]) -> list[Added]:

@@ -1,6 +1,6 @@
 """Sources that are held in memory, for comparisons and for training."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from crosstrace.documents import Part, Source
@@ -11,6 +11,12 @@ from crosstrace.sources import PART_SENTENCES
 from crosstrace.text.span import Span
 
 
+def search_in_memory(sources: Iterable[tuple[str, Sequence[Entry]]]) -> Search:
+    index = TantivyIndex()
+    index.add("", sources)
+    return partial(index.search, "")
+
+
 class SourcesInMemory:
     def __init__(
         self, sources: Sequence[Prepared], index_entries: Callable[[Part], list[Entry]]
@@ -18,9 +24,8 @@ class SourcesInMemory:
         self.held = {f"{number:016x}": source for number, source in enumerate(sources)}
         self._parts = {i: each.sentences.split(PART_SENTENCES) for i, each in self.held.items()}
         self._described = {i: Source.of(i, s.document, s.sentences) for i, s in self.held.items()}
-        index = TantivyIndex()
-        index.add("", ((id_, index_entries(each.sentences)) for id_, each in self.held.items()))
-        self.search: Search = partial(index.search, "")
+        entries = ((id_, index_entries(each.sentences)) for id_, each in self.held.items())
+        self.search = search_in_memory(entries)
 
     def describe(self, ids: Collection[str]) -> Mapping[str, Source]:
         return {id_: self._described[id_] for id_ in ids}

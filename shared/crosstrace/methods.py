@@ -91,7 +91,11 @@ class DefaultMethod:
         return without_echoes(merge(runs), characters, self.classifier.thresholds)
 
 
-def choose_method(name: str, models: Models) -> Method:
+def require_method(name: str) -> None:
     if name != DefaultMethod.name:
         raise InvalidInput(f"there is no method {name!r}; the methods are: {DefaultMethod.name}")
+
+
+def choose_method(name: str, models: Models) -> Method:
+    require_method(name)
     return DefaultMethod(models, Classifier.load(models.settings.classifier))

@@ -1,5 +1,6 @@
 """The stages, called in turn."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crosstrace.documents import Document, Part, Run, Unchecked
@@ -8,6 +9,7 @@ from crosstrace.methods import Method
 from crosstrace.reports.report import Report, Searched, build_report
 from crosstrace.sources import Sources
 from crosstrace.stages.language_id import identify_languages
+from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
 # A submission is checked in parts, so that no task is long. They overlap by enough for a passage
@@ -40,6 +42,14 @@ def prepare(document: Document, method: Method) -> Prepared:
 
 def submission_parts(sentences: Part) -> list[Part]:
     return sentences.split(_PART_SENTENCES, _PART_OVERLAP)
+
+
+def doubts_from_source(characters: int, unchecked: Iterable[Unchecked]) -> tuple[Unchecked, ...]:
+    """What cannot be read in a comparison's only source leaves all of the submission in doubt."""
+    whole = Span(0, characters)
+    return tuple(
+        dict.fromkeys(Unchecked(whole, u.reason, f"the source's {u.detail}") for u in unchecked)
+    )
 
 
 def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) -> Report:

@@ -2,10 +2,19 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    Field,
+    IPvAnyNetwork,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
 def _usable_cores() -> int:
@@ -22,3 +31,37 @@ class Settings(BaseSettings):
     #: A file from `crosstrace train`, to use instead of the classifier that ships.
     classifier: Path | None = None
     threads: PositiveInt = Field(default_factory=_usable_cores)
+
+    #: A gateway, for the commands to use in place of a library on this machine.
+    url: str | None = None
+    api_key: SecretStr | None = None
+    #: How long the client keeps trying while the gateway is away.
+    patience_seconds: NonNegativeFloat = 300
+
+    # The cluster's servers. Their URLs hold passwords.
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    opensearch_url: SecretStr | None = None
+    opensearch_ca: Path | None = None
+    #: Of an index that is made from now on.
+    opensearch_shards: PositiveInt = 1
+
+    #: Processes of one worker.
+    concurrency: PositiveInt = 1
+    metrics_host: str = "127.0.0.1"
+    #: Where a worker serves its metrics, if anywhere.
+    metrics_port: PositiveInt | None = None
+
+    #: For each key, at each gateway. A minute's worth may come at once.
+    requests_per_minute: PositiveInt = 30_000
+    #: A tenant's unfinished checks, and apart from those its unfinished imports.
+    most_queued_jobs: PositiveInt = 20_000
+    #: How long a job, with its submission and report, is kept after it has ended.
+    retention_days: PositiveFloat = 180
+    #: Internal networks that webhooks may reach, such as 10.1.0.0/16,127.0.0.1.
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+
+    @field_validator("webhook_networks", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value

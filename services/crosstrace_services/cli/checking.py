@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
-from crosstrace import Failure, Library, compare_each
+from crosstrace import Failure
 from crosstrace.evaluation.pairs import read_pairs
 from crosstrace.reports.text_format import counted, printable
-from crosstrace_services.cli.options import LibraryOption, Paths, read_settings
+from crosstrace_services.cli.options import LibraryOption, Paths, opened
 from crosstrace_services.cli.output import Output
-from crosstrace_services.cli.terminal import progress_bars
 
 app = typer.Typer()
 
@@ -35,14 +34,11 @@ def check(
     out: Out = None,
     method: MethodName = "default",
 ) -> None:
-    """Check submissions against a library. Nothing of them is stored."""
+    """Check submissions against a library. None becomes a source."""
     _require_folder(format, out, several=len(paths) > 1 or paths[0].is_dir())
-    settings, output = read_settings(), Output(format, out)
-    with (
-        progress_bars() as bars,
-        Library(library, method=method, settings=settings, progress=bars) as opened,
-    ):
-        for outcome in opened.check_each(paths):
+    output = Output(format, out)
+    with opened(library, method) as target:
+        for outcome in target.check_each(paths):
             if isinstance(outcome, Failure):
                 output.fail(outcome)
             else:
@@ -73,9 +69,9 @@ def compare(
     else:
         raise typer.BadParameter("give either SUBMISSION and SOURCE, or --pairs")
     _require_folder(format, out, several=len(listed) > 1)
-    settings, output = read_settings(), Output(format, out)
-    with progress_bars() as bars:
-        for outcome in compare_each(listed, method=method, settings=settings, progress=bars):
+    output = Output(format, out)
+    with opened(None, method) as target:
+        for outcome in target.compare_each(listed):
             if isinstance(outcome, Failure):
                 output.fail(outcome)
             else:

@@ -1,5 +1,7 @@
 """Options that several commands share, and the settings behind them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +9,10 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from crosstrace import Settings
+from crosstrace import Client, Library, Settings
 from crosstrace.errors import InvalidInput
+from crosstrace.methods import require_method
+from crosstrace_services.cli.terminal import progress_bars
 
 # A file that cannot be read is that file's error, and must not stop the run as a usage error.
 Paths = Annotated[list[Path], typer.Argument(help="Files or folders.", readable=False)]
@@ -17,7 +21,8 @@ LibraryOption = Annotated[
     typer.Option(
         "--library",
         metavar="DIR",
-        help="The library's folder. Default: CROSSTRACE_LIBRARY, or one in your data folder.",
+        help="The library's folder. Default: the gateway at CROSSTRACE_URL if that is set, else "
+        "CROSSTRACE_LIBRARY, else one in your data folder.",
     ),
 ]
 
@@ -25,6 +30,33 @@ LibraryOption = Annotated[
 class TableFormat(StrEnum):
     text = "text"
     json = "json"
+
+
+def uses_gateway(library: Path | None, settings: Settings) -> bool:
+    return library is None and settings.url is not None
+
+
+def uses_cluster(library: Path | None, settings: Settings) -> bool:
+    """For the commands that work on a database directly."""
+    if uses_gateway(library, settings) and settings.database_url is None:
+        raise InvalidInput(
+            "this cannot be done through a gateway; give --library, or set CROSSTRACE_DATABASE_URL"
+        )
+    return library is None and settings.database_url is not None
+
+
+@contextmanager
+def opened(library: Path | None, method: str = "default") -> Iterator[Library | Client]:
+    """The gateway if one is set and no library is named. It shows progress while it is open."""
+    settings = read_settings()
+    with progress_bars() as bars:
+        if uses_gateway(library, settings):
+            require_method(method)
+            with Client(settings=settings, progress=bars) as client:
+                yield client
+        else:
+            with Library(library, method=method, settings=settings, progress=bars) as local:
+                yield local
 
 
 def read_settings() -> Settings:

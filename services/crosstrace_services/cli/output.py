@@ -40,6 +40,8 @@ class Output:
             sys.stdout.write(self._separator * bool(self.written) + rendered)
             sys.stdout.flush()
         self.written += 1
+        if not report.searched.sources:
+            complain(path, "note", "the library has no sources, so nothing could match")
         for reason, detail in dict.fromkeys(
             (each.reason, each.detail) for each in report.unchecked
         ):

@@ -7,9 +7,20 @@ from typing import Annotated
 import typer
 
 from crosstrace import Added, Failure, Library
+from crosstrace.methods import choose_method
+from crosstrace.models.loader import Models
 from crosstrace.reports.text_format import counted, printable
-from crosstrace_services.cli.options import LibraryOption, Paths, TableFormat, read_settings
+from crosstrace_services.cli.options import (
+    LibraryOption,
+    Paths,
+    TableFormat,
+    opened,
+    read_settings,
+    uses_cluster,
+)
+from crosstrace_services.cli.services import needing
 from crosstrace_services.cli.terminal import complain, complain_of, print_table, progress_bars
+from crosstrace_services.wiring import cluster_catalogue
 
 app = typer.Typer()
 
@@ -17,11 +28,8 @@ app = typer.Typer()
 @app.command()
 def add(paths: Paths, library: LibraryOption = None) -> None:
     """Add sources to a library, which is made if need be."""
-    with (
-        progress_bars() as bars,
-        Library(library, settings=read_settings(), progress=bars) as opened,
-    ):
-        outcomes = opened.add_each(paths)
+    with opened(library) as target:
+        outcomes = target.add_each(paths)
     for outcome in outcomes:
         if isinstance(outcome, Failure):
             complain_of(outcome)
@@ -39,8 +47,8 @@ def add(paths: Paths, library: LibraryOption = None) -> None:
 @app.command("list")
 def list_sources(library: LibraryOption = None, format: TableFormat = TableFormat.text) -> None:
     """List a library's sources."""
-    with Library(library, settings=read_settings()) as opened:
-        sources = opened.sources()
+    with opened(library) as target:
+        sources = target.sources()
     if format == TableFormat.json:
         print(json.dumps([asdict(source) for source in sources], ensure_ascii=False))
     else:
@@ -54,18 +62,23 @@ def remove(
     library: LibraryOption = None,
 ) -> None:
     """Remove sources from a library."""
-    with Library(library, settings=read_settings()) as opened:
-        for source in opened.remove(*names):
+    with opened(library) as target:
+        for source in target.remove(*names):
             print(f"Removed {printable(source.name)} ({source.id}).")
 
 
 @app.command()
 def reindex(library: LibraryOption = None) -> None:
-    """Rebuild a library's index from the texts that it stores."""
-    with (
-        progress_bars() as bars,
-        Library(library, settings=read_settings(), progress=bars) as opened,
-    ):
-        opened.reindex()
-        count = len(opened.sources())
+    """Rebuild the index from the stored texts. In a cluster, checks go on meanwhile."""
+    settings = read_settings()
+    with progress_bars() as bars:
+        if uses_cluster(library, settings):
+            with needing("cluster"):
+                catalogue = cluster_catalogue(settings)
+            catalogue.store.database.require_current()
+            method = choose_method("default", Models(settings, bars))
+            count = catalogue.rebuild(method, settings.threads, bars)
+        else:
+            with Library(library, settings=settings, progress=bars) as local:
+                count = local.reindex()
     print(f"Indexed {counted(count, 'source')}.")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from crosstrace import Failure
@@ -12,8 +13,8 @@ from crosstrace.reports.text_format import printable
 if TYPE_CHECKING:
     from rich.progress import TaskID
 
-# Away from a terminal only these are announced: they run once, and take minutes.
-_ONE_TIME_WORK = ("Converting", "Preparing")
+# Away from a terminal only these are announced: each can take minutes, and would look like a hang.
+_ANNOUNCED = {"Converting": " (first use only)", "Preparing": " (first use only)", "Waiting": ""}
 
 
 def complain(subject: object, code: str, cause: str) -> None:
@@ -58,5 +59,10 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def _announce(task: str, done: int, total: int) -> None:
-    if done == 0 and task.startswith(_ONE_TIME_WORK):
-        print(f"{task} (first use only)", file=sys.stderr)
+    if done == 0 and task.split()[0] in _ANNOUNCED:
+        _say_once(task + _ANNOUNCED[task.split()[0]])
+
+
+@cache
+def _say_once(line: str) -> None:
+    print(line, file=sys.stderr)

@@ -1,5 +1,6 @@
 """What an index must do. It holds terms and ids, never text, and can be rebuilt from the store."""
 
+import hashlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -33,5 +34,26 @@ class Index(Protocol):
     def remove(self, tenant: str, sources: Collection[str]) -> None:
         """Removing a source that is not there changes nothing."""
 
+    def count(self, tenant: str) -> int:
+        """The tenant's sentences, with all that any process has added by now."""
+
     def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
         """The tenant's best hits for each query, best first. A search that fails raises."""
+
+
+def tenant_prefix(tenant: str) -> str:
+    """Each tenant has terms of its own, so its hits and their ranks owe nothing to another's.
+
+    A filter would keep hits apart too, but would share term statistics between tenants, and stop
+    tantivy from skipping blocks of weak postings.
+    """
+    return hashlib.sha256(tenant.encode()).hexdigest()[:12]
+
+
+def spell_term(prefix: str, term: int) -> str:
+    return f"{prefix}{term:08x}"
+
+
+def spell_terms(prefix: str, terms: Ints) -> str:
+    """Each as `spell_term` gives it, separated by spaces."""
+    return prefix + terms.astype(">u4").tobytes().hex(" ", 4).replace(" ", f" {prefix}")

@@ -1,17 +1,17 @@
 """The embedded index, on tantivy."""
 
-import hashlib
 import json
 import mmap
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import tantivy
 
 from crosstrace.errors import DamagedLibrary
-from crosstrace.indexes.protocol import Entry, Hit, Query
+from crosstrace.indexes.protocol import Entry, Hit, Query, spell_term, spell_terms, tenant_prefix
 
 _WRITER_BYTES = 64_000_000
 
@@ -33,16 +33,16 @@ class TantivyIndex:
             self._index.config_reader(reload_policy="manual")
 
     def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
-        prefix = _prefix(tenant)
+        prefix = tenant_prefix(tenant)
         with self._writer() as writer:
             for source, entries in sources:
                 key, number = prefix + source, int(source, 16)
                 writer.delete_documents_by_term("key", key)
                 for sentence, terms in entries:
-                    words = terms.astype(">u4").tobytes().hex(" ", 4)
                     document = tantivy.Document()
-                    document.add_text("terms", prefix + words.replace(" ", " " + prefix))
+                    document.add_text("terms", spell_terms(prefix, terms))
                     document.add_text("key", key)
+                    document.add_text("key", prefix)
                     document.add_unsigned("source", number)
                     document.add_unsigned("sentence", sentence)
                     writer.add_document(document)
@@ -50,19 +50,20 @@ class TantivyIndex:
     def remove(self, tenant: str, sources: Collection[str]) -> None:
         with self._writer() as writer:
             for source in sources:
-                writer.delete_documents_by_term("key", _prefix(tenant) + source)
+                writer.delete_documents_by_term("key", tenant_prefix(tenant) + source)
 
     def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
-        prefix = _prefix(tenant)
+        prefix = tenant_prefix(tenant)
         with _failures_named():
             searcher = self._index.searcher()
             return [self._search(searcher, prefix, query, limit) for query in queries]
 
-    def count_sentences(self) -> int:
-        """Also brings into view what other processes have written."""
+    def count(self, tenant: str) -> int:
+        everything = tantivy.Query.term_query(self._schema, "key", tenant_prefix(tenant), "basic")
         with _failures_named():
             self._index.reload()
-            return self._index.searcher().num_docs
+            result: Any = self._index.searcher().search(everything, 1, count=True)
+            return int(result.count)
 
     def _search(
         self, searcher: tantivy.Searcher, prefix: str, query: Query, limit: int
@@ -71,7 +72,7 @@ class TantivyIndex:
         clauses = [
             (
                 tantivy.Occur.Should,
-                boosted(term_query(self._schema, "terms", f"{prefix}{term:08x}", "freq"), boost),
+                boosted(term_query(self._schema, "terms", spell_term(prefix, term), "freq"), boost),
             )
             for term, boost in query.items()
         ]
@@ -115,14 +116,6 @@ def _verify_checksum(path: Path) -> None:
             checksum = zlib.crc32(view[:body])
         if json.loads(data[body:-8])["crc"] != checksum:
             raise ValueError(f"{path.name} fails its checksum")
-
-
-def _prefix(tenant: str) -> str:
-    """Each tenant has terms of its own, so its hits and their ranks owe nothing to another's.
-
-    A filter would do the same, but would stop tantivy from skipping blocks of weak postings.
-    """
-    return hashlib.sha256(tenant.encode()).hexdigest()[:12]
 
 
 @contextmanager

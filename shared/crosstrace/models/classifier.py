@@ -11,6 +11,16 @@ from crosstrace.errors import ModelUnavailable
 from crosstrace.models.network import Network
 
 
+class Bar(BaseModel, frozen=True):
+    """A match needs this confidence, and aligned sentences that make either this share of the
+    submission or this many characters of an alphabet.
+    """
+
+    confidence: float
+    share: float
+    characters: int
+
+
 class Thresholds(BaseModel, frozen=True):
     #: Steps beside one with these log-odds are scored too. Low, since it may be half of a join.
     promising: float = -0.5
@@ -27,13 +37,11 @@ class Thresholds(BaseModel, frozen=True):
     unbroken_words: int = 30
     #: Fewer will do where they are whole sentences, and the networks accept them.
     sentence_words: int = 15
-    #: Within a language, writers on one topic echo each other, and the more so the more they
-    #: write. So a reworded match needs this confidence, and this share of the submission or
-    #: this many characters (of an alphabet) in aligned sentences ...
-    reworded_confidence: float = 0.99
-    reworded_share: float = 0.01
-    reworded_characters: int = 450
-    #: ... unless it is this much of the whole, as in a short answer.
+    #: Writers on one topic echo each other: the more so the more they write, and most of all
+    #: within a language.
+    translated: Bar = Bar(confidence=0, share=0.004, characters=150)
+    reworded: Bar = Bar(confidence=0.99, share=0.01, characters=450)
+    #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1
 
 

@@ -2,9 +2,13 @@
 
 import json
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from crosstrace.reports.report import Match, Report
+from crosstrace.text.span import Span
 
 
 def report_as_dict(report: Report) -> dict[str, Any]:
@@ -22,6 +26,24 @@ def report_as_dict(report: Report) -> dict[str, Any]:
         "matches": [_match_as_dict(match) for match in report.matches],
         "searched": asdict(report.searched),
     }
+
+
+def report_from_dict(fields: dict[str, Any]) -> Report:
+    def span(each: dict[str, Any]) -> Span:
+        return Span(each["start"], each["end"])
+
+    def with_spans(match: dict[str, Any]) -> dict[str, Any]:
+        pairs = [(span(pair["submission"]), span(pair["source"])) for pair in match["pairs"]]
+        return match | {"pairs": pairs}
+
+    unchecked = [each | {"span": span(each)} for each in fields["unchecked"]]
+    matches = list(map(with_spans, fields["matches"]))
+    return _adapter().validate_python(fields | {"unchecked": unchecked, "matches": matches})
+
+
+@cache
+def _adapter() -> TypeAdapter[Report]:
+    return TypeAdapter(Report)
 
 
 def render_json(report: Report) -> str:

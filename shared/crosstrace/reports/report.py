@@ -1,6 +1,7 @@
 """A report gives evidence, and no verdict."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,8 @@ from crosstrace.text.languages import same_language
 from crosstrace.text.span import Span, covered
 
 Kind = Literal["verbatim", "paraphrase", "translation"]
+
+REMOVED_SOURCE = "(source removed)"
 
 # A copy with a word changed here and there is still a copy.
 _VERBATIM_SHARE = 0.9
@@ -87,10 +90,12 @@ def build_report(
     described = sources.describe({run.source for run in runs})
 
     def match(run: Run) -> Match:
-        if run.source not in described:
-            raise SourceRemoved
         ours, theirs = run.extent
-        text, name = sources.text(run.source, theirs), described[run.source].name
+        # The match still counts: removing a source does not make a submission more original.
+        text, name = "", REMOVED_SOURCE
+        if run.source in described:
+            with suppress(SourceRemoved):
+                text, name = sources.text(run.source, theirs), described[run.source].name
         return Match(
             kind=_kind(run),
             confidence=round(run.confidence, 3),

@@ -25,21 +25,20 @@ def merge(runs: Iterable[Run]) -> list[Run]:
 
 
 def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds) -> list[Run]:
-    """Drops the short likenesses within one language that honest writing on a topic has too.
+    """Drops the short likenesses that honest writing on a topic has too.
 
     `characters` is the length of the whole submission.
     """
 
     def is_echo(run: Run) -> bool:
-        if run.is_copy or not same_language(run.language, run.source_language):
-            return False
+        is_reworded = same_language(run.language, run.source_language)
+        bar = thresholds.reworded if is_reworded else thresholds.translated
         length = covered(pair.submission for pair in run.pairs)
         enough = min(
-            thresholds.reworded_share * characters,
-            thresholds.reworded_characters / LETTERS_PER_CHARACTER.get(run.language, 1),
+            bar.share * characters, bar.characters / LETTERS_PER_CHARACTER.get(run.language, 1)
         )
-        is_plain = run.confidence >= thresholds.reworded_confidence and length >= enough
-        return not is_plain and length < thresholds.dominant_share * characters
+        clears = run.confidence >= bar.confidence and length >= enough
+        return not (run.is_copy or clears or length >= thresholds.dominant_share * characters)
 
     return [run for run in runs if not is_echo(run)]
 

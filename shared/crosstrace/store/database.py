@@ -1,14 +1,34 @@
 """Opens a database, brings it to the current format, and names its failures."""
 
 import sqlite3
+import threading
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.exc import (
+    ArgumentError,
+    DBAPIError,
+    IntegrityError,
+    InterfaceError,
+    OperationalError,
+)
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from crosstrace.errors import DamagedLibrary, NewerLibrary, Unwritable
+from crosstrace.errors import DamagedLibrary, InvalidInput, NewerLibrary, Unavailable, Unwritable
 from crosstrace.store.schema import FORMAT_VERSION
 
 _CANNOT_WRITE = {
@@ -23,11 +43,22 @@ _CANNOT_WRITE = {
 class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self._open = threading.local()
+        self._writer = engine.execution_options(writes=True)
+        # SQLite has one writer, and the others would poll for their turn, sleeping ever longer.
+        self._writer_turn = threading.Lock() if self.is_sqlite else nullcontext()
+        # A read needs no transaction, which would cost PostgreSQL two more round trips.
+        self._reader = (
+            engine if self.is_sqlite else engine.execution_options(isolation_level="AUTOCOMMIT")
+        )
 
     @classmethod
     def sqlite(cls, path: Path) -> "Database":
         engine = create_engine(
-            URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, max_overflow=-1
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": 60},
+            max_overflow=-1,
+            hide_parameters=True,
         )
 
         @event.listens_for(engine, "connect")
@@ -46,15 +77,65 @@ class Database:
 
         return cls(engine)
 
+    @classmethod
+    def postgresql(cls, url: str) -> "Database":
+        try:
+            address = make_url(url).set(drivername="postgresql+psycopg")
+        except (ArgumentError, ValueError) as error:
+            raise InvalidInput("CROSSTRACE_DATABASE_URL is not a URL") from error
+        # Without these a server that vanishes, rather than closes, would hang its callers.
+        timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
+        # A plan that is kept from when a table was empty would scan all of it once it is full.
+        unprepared = {"prepare_threshold": None}
+        engine = create_engine(
+            address,
+            connect_args=timeouts | unprepared,
+            pool_pre_ping=True,
+            pool_size=10,
+            hide_parameters=True,
+        )
+        return cls(engine)
+
+    @property
+    def is_sqlite(self) -> bool:
+        return self.engine.dialect.name == "sqlite"
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with _failures_named(), self.engine.connect() as connection:
+        if joined := getattr(self._open, "connection", None):
+            yield joined
+            return
+        with self._failures_named(), self._reader.connect() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self.reading() as connection, connection.execution_options(writes=True).begin():
-            yield connection
+        """One transaction, which all reading and writing inside it on this thread joins."""
+        if joined := getattr(self._open, "connection", None):
+            yield joined
+            return
+        with self._writer_turn, self._failures_named(), self._writer.begin() as connection:
+            self._open.connection = connection
+            try:
+                yield connection
+            finally:
+                self._open.connection = None
+
+    @contextmanager
+    def exclusively(self, purpose: str) -> Iterator[None]:
+        """Waits for others with this purpose. With SQLite, the library folder's lock does that."""
+        if self.is_sqlite:
+            yield
+            return
+        with self._failures_named(), self._writer.begin() as connection:
+            connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode()))))
+            yield
+
+    def require_current(self) -> None:
+        if self.format_version() < FORMAT_VERSION:
+            raise Unavailable(
+                "the database is not ready for this version; run `crosstrace migrate`"
+            )
 
     def format_version(self) -> int:
         """0 for a database with no tables yet."""
@@ -71,8 +152,9 @@ class Database:
             )
         return int(found)
 
-    def migrate(self) -> None:
-        """All or nothing. The caller keeps two processes from doing this at once."""
+    @contextmanager
+    def migrating(self) -> Iterator[None]:
+        """All or nothing, with what is written inside. The caller keeps other processes out."""
         from alembic import command
         from alembic.config import Config
 
@@ -82,6 +164,7 @@ class Database:
         with self.writing() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+            yield
 
     def scrub(self) -> None:
         """Deleted text stays in the write-ahead log until that is emptied."""
@@ -92,16 +175,24 @@ class Database:
 
     def _pragma(self, pragma: str) -> None:
         # These cannot run inside a transaction, which SQLAlchemy would begin.
-        with self.reading() as connection:
-            connection.connection.cursor().execute(f"PRAGMA {pragma}")
+        if self.is_sqlite:
+            with self.reading() as connection:
+                connection.connection.cursor().execute(f"PRAGMA {pragma}")
 
-
-@contextmanager
-def _failures_named() -> Iterator[None]:
-    try:
-        yield
-    except (DatabaseError, sqlite3.DatabaseError) as error:
-        cause = getattr(error, "orig", error)
-        if getattr(cause, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
-            raise Unwritable(f"cannot use the library's database: {cause}") from error
-        raise DamagedLibrary(f"the database is damaged ({cause}); restore a backup") from error
+    @contextmanager
+    def _failures_named(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except PoolTimeout as error:
+            raise Unavailable("the database has no free connection") from error
+        except (DBAPIError, sqlite3.DatabaseError) as error:
+            cause = getattr(error, "orig", error)
+            if not self.is_sqlite:
+                if isinstance(error, OperationalError | InterfaceError):
+                    raise Unavailable("the database is unavailable") from error
+                raise
+            if getattr(cause, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
+                raise Unwritable(f"cannot use the library's database: {cause}") from error
+            raise DamagedLibrary(f"the database is damaged ({cause}); restore a backup") from error

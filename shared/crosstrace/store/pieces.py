@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, select
+from sqlalchemy import Connection, Table, bindparam, insert, select
 
 from crosstrace.errors import DamagedLibrary
 from crosstrace.text.span import Span
@@ -31,8 +31,6 @@ def chunks_covering(span: Span) -> tuple[range, Span]:
 def write_pieces(
     connection: Connection, table: Table, serial: int, pieces: Iterable[bytes]
 ) -> None:
-    """Replaces any that the document had."""
-    connection.execute(delete(table).where(table.c.document == serial))
     rows = [
         {"key": piece_key(serial, number), "document": serial, "sealed": _checksum(piece) + piece}
         for number, piece in enumerate(pieces)

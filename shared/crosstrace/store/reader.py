@@ -7,6 +7,7 @@ from sqlalchemy import Table, select
 
 from crosstrace.documents import Part, Source
 from crosstrace.errors import DamagedLibrary, SourceRemoved
+from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
 from crosstrace.store.pieces import chunks_covering, piece_key, read_pieces
 from crosstrace.store.schema import documents, parts, texts
@@ -16,21 +17,28 @@ SOURCE_COLUMNS = [documents.c[field.name] for field in fields(Source)]
 
 
 class StoredSources:
-    """Only a source that `describe` has returned can be read, so the tenant bounds every read."""
+    """Every read goes through `describe`, so the tenant bounds them all.
 
-    def __init__(self, database: Database, tenant: str) -> None:
+    `own` names the documents of a job, which it may read although they are only recorded.
+    """
+
+    def __init__(self, database: Database, tenant: str, own: Collection[str] = ()) -> None:
+        self._own = own
         self._database = database
         self._tenant = tenant
         self._known: dict[str, tuple[int, Source]] = {}
 
     def describe(self, ids: Collection[str]) -> Mapping[str, Source]:
+        if not ids:
+            return {}
         # Filtered here and not in SQL, where the planner would walk all the tenant's documents.
         columns = (documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS)
         with self._database.reading() as connection:
             rows = connection.execute(select(*columns).where(documents.c.id.in_(ids))).all()
         described = {}
         for tenant, state, serial, *values in rows:
-            if (tenant, state) == (self._tenant, "searchable"):
+            readable = state == "searchable" or (state == "recorded" and values[0] in self._own)
+            if tenant == self._tenant and readable:
                 source = described[values[0]] = Source(*values)
                 self._known[source.id] = serial, source
         return described
@@ -40,12 +48,26 @@ class StoredSources:
         return dict(zip(places, map(Part.unpack, self._read(parts, places)), strict=True))
 
     def text(self, source: str, span: Span) -> str:
-        end = min(span.end, self._known[source][1].characters)
+        end = min(span.end, self._source(source)[1].characters)
         numbers, within = chunks_covering(Span(span.start, end))
         return within.cut(b"".join(self._read(texts, [(source, n) for n in numbers])).decode())
 
+    def whole_text(self, source: str) -> str:
+        return self.text(source, Span(0, self._source(source)[1].characters))
+
+    def all_parts(self, source: str) -> list[Part]:
+        count = -(-self._source(source)[1].sentences // PART_SENTENCES)
+        return list(self.parts([(source, number) for number in range(count)]).values())
+
+    def _source(self, id_: str) -> tuple[int, Source]:
+        if id_ not in self._known and not self.describe([id_]):
+            raise SourceRemoved
+        return self._known[id_]
+
     def _read(self, table: Table, places: list[tuple[str, int]]) -> list[bytes]:
-        keys = [piece_key(self._known[id_][0], number) for id_, number in places]
+        keys = [piece_key(self._source(id_)[0], number) for id_, number in places]
+        if not keys:
+            return []
         with self._database.reading() as connection:
             found = read_pieces(connection, table, keys)
         if lacking := {id_ for (id_, _), key in zip(places, keys, strict=True) if key not in found}:

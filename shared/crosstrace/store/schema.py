@@ -1,9 +1,13 @@
-"""The tables. A change here needs a migration, whose revision is the next format version."""
+"""The tables. A change here needs a migration, whose revision is the next format version.
+
+Times are seconds since 1970.
+"""
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
-    DateTime,
+    Double,
     ForeignKey,
     Index,
     Integer,
@@ -42,12 +46,13 @@ documents = Table(
     # Random, so that it tells one tenant nothing about another.
     Column("id", String(16), nullable=False, unique=True),
     # A hash of tenant, role, name, author, assignment and sha256. Unlike a constraint over those
-    # columns, it also holds where the author is null.
+    # columns, it also holds where the author is null. A document that is not searched has a
+    # placeholder, so that it never stands in the way of one that is.
     Column("identity", String(64), nullable=False, unique=True),
     Column("tenant", Text, nullable=False),
     # reference, template or submission.
     Column("role", String(16), nullable=False),
-    # recorded (never searched), indexing, searchable or removed (waiting to leave the index).
+    # See `store.State`.
     Column("state", String(16), nullable=False),
     Column("name", Text, nullable=False),
     Column("author", Text),
@@ -56,8 +61,9 @@ documents = Table(
     Column("language", String(8), nullable=False),
     Column("characters", Integer, nullable=False),
     Column("sentences", Integer, nullable=False),
-    Column("received_at", DateTime(timezone=True), nullable=False),
-    Column("expires_at", DateTime(timezone=True)),
+    Column("received_at", Double, nullable=False),
+    # When a removed source is next to be swept from the index.
+    Column("sweep_at", Double, index=True),
     Index(None, "tenant", "state", "name"),
     sqlite_autoincrement=True,
 )
@@ -86,3 +92,99 @@ def _pieces(name: str) -> Table:
 texts = _pieces("texts")
 #: Its sentences, as packed parts.
 parts = _pieces("parts")
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", String(16), primary_key=True),
+    Column("sha256", String(64), nullable=False, unique=True),
+    Column("tenant", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("role", String(16), nullable=False),
+    Column("webhook_secret", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("revoked_at", Double),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("serial", _Serial, primary_key=True),
+    # Also the id of the job's document.
+    Column("id", String(16), nullable=False, unique=True),
+    Column("tenant", Text, nullable=False),
+    Column("key", String(16), ForeignKey("keys.id"), nullable=False),
+    Column("batch", String(16), index=True),
+    Column("kind", String(16), nullable=False),
+    Column("name", Text, nullable=False),
+    # A hash of the request, to tell a repeat from another request with the same idempotency key.
+    Column("request", String(64), nullable=False),
+    Column("webhook_url", Text),
+    Column("is_bulk", Boolean, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("status", String(16), nullable=False),
+    Column("stage", String(16), nullable=False),
+    Column("parts", Integer, nullable=False),
+    Column("parts_done", Integer, nullable=False),
+    Column("error_code", String(32)),
+    Column("error_detail", Text),
+    # JSON with ids and spans, and none of any document's text.
+    Column("result", Text),
+    Column("created_at", Double, nullable=False),
+    Column("finished_at", Double, index=True),
+    Index(None, "tenant", "serial"),
+    Index(None, "tenant", "finished_at", "kind"),
+    sqlite_autoincrement=True,
+)
+
+
+def _of_job() -> Column[str]:
+    return Column("job", String(16), ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+
+
+#: The files of a job as they came, until they are extracted.
+uploads = Table(
+    "uploads",
+    metadata,
+    _of_job(),
+    Column("number", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+#: The work that is left. The queues only point here.
+tasks = Table(
+    "tasks",
+    metadata,
+    _of_job(),
+    Column("stage", String(16), primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("is_bulk", Boolean, nullable=False),
+    Column("input", LargeBinary, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    # With a lease, when that runs out. Without one, when the task was last sent to its queue.
+    Column("lease", String(16)),
+    Column("time", Double, nullable=False),
+)
+
+#: What classification found in each part, until the merge.
+findings = Table(
+    "findings",
+    metadata,
+    _of_job(),
+    Column("part", Integer, primary_key=True),
+    Column("runs", LargeBinary, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column(
+        "job", String(16), ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    Column("body", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Double, nullable=False, index=True),
+)

@@ -2,24 +2,11 @@
 
 import hashlib
 import json
-import secrets
-from collections.abc import Collection, Iterable
-from dataclasses import asdict
-from datetime import UTC, datetime
+import time
+from collections.abc import Collection
 from typing import Literal
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Delete,
-    Update,
-    bindparam,
-    delete,
-    func,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
 from crosstrace.documents import Document, Part, Source
 from crosstrace.sources import PART_SENTENCES
@@ -27,8 +14,12 @@ from crosstrace.store.database import Database
 from crosstrace.store.pieces import text_chunks, write_pieces
 from crosstrace.store.reader import SOURCE_COLUMNS, StoredSources
 from crosstrace.store.schema import documents, facts, parts, texts
+from crosstrace.text.languages import UNDETERMINED
 
-State = Literal["recorded", "indexing", "searchable", "removed"]
+#: Checks see only what is `searchable`. A document is `recorded` while it belongs to a job, and
+#: `indexing` while an embedded `add` is at work on it. Of one that is `removed`, and then `swept`
+#: from the index, only the id is left.
+State = Literal["recorded", "indexing", "searchable", "removed", "swept"]
 Role = Literal["reference", "template", "submission"]
 
 
@@ -45,86 +36,139 @@ def identity(
 
 class Store:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
 
-    def sources(self, tenant: str) -> StoredSources:
-        return StoredSources(self._database, tenant)
+    def sources(self, tenant: str, own: Collection[str] = ()) -> StoredSources:
+        return StoredSources(self.database, tenant, own)
 
     def find(self, tenant: str, document: Document) -> Source | None:
+        """The searchable source of this name and content."""
         found = self._select(documents.c.identity == identity(tenant, document))
         return found[0] if found else None
 
     def list_sources(self, tenant: str, state: State = "searchable") -> list[Source]:
         return self._select((documents.c.tenant == tenant) & (documents.c.state == state))
 
+    def page_of_sources(
+        self, tenant: str, name: str | None, after: str, limit: int
+    ) -> list[Source]:
+        """In the order of their ids, which stays the same while sources come and go."""
+        query = select(*SOURCE_COLUMNS).where(_searchable(tenant), documents.c.id > after)
+        query = query if name is None else query.where(documents.c.name == name)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.order_by(documents.c.id).limit(limit))
+            return [Source(*row) for row in rows]
+
     def totals(self, tenant: str) -> tuple[int, int]:
         """The numbers of searchable sources and of their sentences."""
-        query = select(func.count(), func.coalesce(func.sum(documents.c.sentences), 0)).where(
-            documents.c.tenant == tenant, documents.c.state == "searchable"
-        )
-        with self._database.reading() as connection:
-            sources, sentences = connection.execute(query).one()
+        query = select(func.count(), func.coalesce(func.sum(documents.c.sentences), 0))
+        with self.database.reading() as connection:
+            sources, sentences = connection.execute(query.where(_searchable(tenant))).one()
         return sources, sentences
 
-    def add(self, tenant: str, prepared: Iterable[tuple[Document, Part]]) -> list[Source]:
-        """Record reference sources, all or none, as `indexing`."""
-        added = []
-        with self._database.writing() as connection:
-            for document, sentences in prepared:
-                source = Source.of(secrets.token_hex(8), document, sentences)
-                row = asdict(source) | {
-                    "identity": identity(tenant, document),
-                    "tenant": tenant,
-                    "role": "reference",
-                    "state": "indexing",
-                    "sha256": document.sha256,
-                    "received_at": datetime.now(UTC),
-                }
-                serial = connection.execute(
-                    insert(documents).returning(documents.c.serial), row
-                ).scalar_one()
-                write_pieces(connection, texts, serial, text_chunks(document.text))
-                _write_parts(connection, serial, sentences)
-                added.append(source)
-        return added
+    def tenants(self) -> list[str]:
+        with self.database.reading() as connection:
+            return list(connection.scalars(select(documents.c.tenant).distinct()))
 
-    def replace_parts(self, tenant: str, id_: str, sentences: Part) -> None:
-        change = update(documents).where(documents.c.tenant == tenant, documents.c.id == id_)
+    def record(self, tenant: str, id_: str, document: Document, role: Role, state: State) -> None:
+        row = {
+            "id": id_,
+            "identity": id_,
+            "tenant": tenant,
+            "role": role,
+            "state": state,
+            "name": document.name,
+            "sha256": document.sha256,
+            "language": UNDETERMINED,
+            "characters": len(document.text),
+            "sentences": 0,
+            "received_at": time.time(),
+        }
+        with self.database.writing() as connection:
+            added = connection.execute(insert(documents).returning(documents.c.serial), row)
+            write_pieces(connection, texts, added.scalar_one(), text_chunks(document.text))
+
+    def document(self, tenant: str, id_: str) -> Document:
+        """One that is searchable or recorded."""
+        query = select(documents.c.name, documents.c.sha256).where(_one(tenant, id_))
+        text = self.sources(tenant, [id_]).whole_text(id_)
+        with self.database.reading() as connection:
+            name, sha256 = connection.execute(query).one()
+        return Document(name, text, sha256)
+
+    def save_parts(self, tenant: str, id_: str, sentences: Part) -> None:
+        """Does nothing to a document that has been removed."""
+        change = update(documents).where(_one(tenant, id_), documents.c.sweep_at.is_(None))
         change = change.values(sentences=len(sentences.spans), language=sentences.language)
-        with self._database.writing() as connection:
-            serial = connection.execute(change.returning(documents.c.serial)).scalar_one()
-            _write_parts(connection, serial, sentences)
+        with self.database.writing() as connection:
+            if serial := connection.scalar(change.returning(documents.c.serial)):
+                connection.execute(delete(parts).where(parts.c.document == serial))
+                packed = map(Part.pack, sentences.split(PART_SENTENCES))
+                write_pieces(connection, parts, serial, packed)
 
-    def mark(self, tenant: str, ids: Collection[str], state: State) -> None:
-        self._for_each(update(documents).values(state=state), tenant, ids)
+    def publish(self, tenant: str, id_: str, document: Document) -> None:
+        """Make a source searchable, once the index has it. It must have no searchable twin."""
+        change = update(documents).where(_one(tenant, id_), documents.c.sweep_at.is_(None))
+        with self.database.writing() as connection:
+            connection.execute(
+                change.values(state="searchable", identity=identity(tenant, document))
+            )
+
+    def remove(self, tenant: str, ids: Collection[str]) -> None:
+        """Delete all but the ids, which stay until the index has lost them too."""
+        chosen = _one(tenant, bindparam("one"))
+        blank = {"identity": documents.c.id, "name": "", "sha256": "", "author": None}
+        change = update(documents).values(state="removed", sweep_at=time.time(), **blank)
+        serial = select(documents.c.serial).where(chosen).scalar_subquery()
+        if rows := [{"one": id_} for id_ in ids]:
+            with self.database.writing() as connection:
+                connection.execute(change.where(chosen), rows)
+                for table in texts, parts:
+                    connection.execute(delete(table).where(table.c.document == serial), rows)
+
+    def due_for_sweeping(self, limit: int) -> list[tuple[str, str, State]]:
+        """The tenant, id and state of each."""
+        query = select(documents.c.tenant, documents.c.id, documents.c.state)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.where(documents.c.sweep_at <= time.time()).limit(limit))
+            return [(tenant, id_, state) for tenant, id_, state in rows]
+
+    def mark_swept(self, tenant: str, ids: Collection[str], again_at: float) -> None:
+        change = update(documents).where(documents.c.tenant == tenant, documents.c.id.in_(ids))
+        with self.database.writing() as connection:
+            connection.execute(change.values(state="swept", sweep_at=again_at))
 
     def delete(self, tenant: str, ids: Collection[str]) -> None:
-        self._for_each(delete(documents), tenant, ids)
-        self._database.scrub()
+        """For documents that are in no index."""
+        if rows := [{"one": id_} for id_ in ids]:
+            with self.database.writing() as connection:
+                connection.execute(delete(documents).where(_one(tenant, bindparam("one"))), rows)
 
-    def fact(self, name: str) -> str | None:
-        with self._database.reading() as connection:
-            value: str | None = connection.scalar(select(facts.c.value).where(facts.c.name == name))
+    def fact(self, name: str, hold: bool = False) -> str | None:
+        """With `hold`, nobody can change it until the transaction around this call ends."""
+        query = select(facts.c.value).where(facts.c.name == name)
+        with self.database.reading() as connection:
+            value: str | None = connection.scalar(
+                query.with_for_update(read=True) if hold else query
+            )
         return value
 
     def set_fact(self, name: str, value: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(delete(facts).where(facts.c.name == name))
-            connection.execute(insert(facts).values(name=name, value=value))
+        with self.database.writing() as connection:
+            change = update(facts).where(facts.c.name == name).values(value=value)
+            if not connection.execute(change).rowcount:
+                connection.execute(insert(facts).values(name=name, value=value))
 
     def _select(self, condition: ColumnElement[bool]) -> list[Source]:
-        query = (
-            select(*SOURCE_COLUMNS).where(condition).order_by(documents.c.name, documents.c.serial)
-        )
-        with self._database.reading() as connection:
-            return [Source(*row) for row in connection.execute(query)]
-
-    def _for_each(self, statement: Update | Delete, tenant: str, ids: Collection[str]) -> None:
-        one = statement.where(documents.c.tenant == tenant, documents.c.id == bindparam("one"))
-        if ids:
-            with self._database.writing() as connection:
-                connection.execute(one, [{"one": id_} for id_ in ids])
+        query = select(*SOURCE_COLUMNS).where(condition)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.order_by(documents.c.name, documents.c.serial))
+            return [Source(*row) for row in rows]
 
 
-def _write_parts(connection: Connection, serial: int, sentences: Part) -> None:
-    write_pieces(connection, parts, serial, map(Part.pack, sentences.split(PART_SENTENCES)))
+def _one(tenant: str, id_: str | ColumnElement[str]) -> ColumnElement[bool]:
+    return (documents.c.tenant == tenant) & (documents.c.id == id_)
+
+
+def _searchable(tenant: str) -> ColumnElement[bool]:
+    return (documents.c.tenant == tenant) & (documents.c.state == "searchable")

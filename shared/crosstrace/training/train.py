@@ -42,7 +42,7 @@ _Out = TypeVar("_Out")
 _HELD_OUT_ONE_IN = 5
 _ACCEPTANCE = np.arange(0.3, 0.91, 0.05).round(2).tolist()
 # Of thresholds this near the best plagdet, the highest is taken: it accuses the fewest.
-_NEAR_BEST = 0.0005
+_NEAR_BEST = 0.005
 
 
 @dataclass(frozen=True)

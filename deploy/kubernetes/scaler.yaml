@@ -1,0 +1,1 @@
+- {op: add, path: /spec/triggers/0/metadata/serverAddress, value: "http://prometheus.monitoring:9090"}

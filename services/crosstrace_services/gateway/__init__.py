@@ -1,0 +1,1 @@
+"""The HTTP gateway. It accepts, lists and reports; the workers do everything else."""

@@ -1,0 +1,134 @@
+"""The bodies of the gateway's answers."""
+
+from datetime import UTC, datetime
+from typing import Generic, Self, TypeVar
+
+from pydantic import BaseModel, Field
+
+from crosstrace.jobs.job import Job, Kind, Stage, Status
+from crosstrace.reports.report import Kind as MatchKind
+from crosstrace.reports.report import Passage, Searched, SourcePassage
+
+_Item = TypeVar("_Item")
+
+
+class Range(BaseModel):
+    start: int
+    end: int
+
+
+class UncheckedRange(Range):
+    reason: str
+    detail: str
+
+
+class JobError(BaseModel):
+    code: str
+    detail: str
+
+
+class JobView(BaseModel):
+    id: str
+    status: Status
+    kind: Kind
+    name: str
+    stage: Stage | None = Field(description="Where the job is, or where it failed.")
+    progress: float = Field(ge=0, le=1)
+    error: JobError | None
+    batch: str | None
+    source_id: str | None = Field(description="An import's source: its own, or an equal one.")
+    unchecked: list[UncheckedRange] = Field(
+        description="Text in a language that cannot be matched."
+    )
+    created_at: datetime
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        found = job.found
+        return cls(
+            id=job.id,
+            status=job.status,
+            kind=job.kind,
+            name=job.name,
+            stage=None if job.status == "succeeded" else Stage(job.stage),
+            progress=round(job.progress, 3),
+            error=JobError(code=job.error_code, detail=job.error_detail or "")
+            if job.error_code
+            else None,
+            batch=job.batch,
+            source_id=found.source,
+            unchecked=[
+                UncheckedRange(start=u.span.start, end=u.span.end, reason=u.reason, detail=u.detail)
+                for u in found.unchecked
+            ],
+            created_at=datetime.fromtimestamp(job.created_at, UTC),
+            finished_at=datetime.fromtimestamp(job.finished_at, UTC) if job.finished_at else None,
+        )
+
+
+class BatchView(BaseModel):
+    id: str
+    total: int
+    queued: int = 0
+    running: int = 0
+    succeeded: int = 0
+    failed: int = 0
+    progress: float = Field(description="The share of the jobs that have ended.")
+
+    @classmethod
+    def of(cls, id_: str, counts: dict[Status, int]) -> Self:
+        total, ended = sum(counts.values()), counts.get("succeeded", 0) + counts.get("failed", 0)
+        return cls.model_validate({"id": id_, "total": total, "progress": ended / total, **counts})
+
+
+class AcceptedBatch(BaseModel):
+    id: str
+    jobs: list[JobView]
+
+
+class Page(BaseModel, Generic[_Item]):
+    items: list[_Item]
+    next: str | None = Field(description="Pass this as `after` for the next page; null at the end.")
+
+
+class Limits(BaseModel):
+    file_bytes: int
+    request_bytes: int
+    characters: int
+    fewest_words: int
+    batch_files: int
+    requests_per_minute: int
+    queued_jobs: int
+    retention_days: float
+    formats: list[str]
+    languages: list[str] = Field(description="Those that can be matched across.")
+    measured_languages: list[str]
+
+
+class AlignedPair(BaseModel):
+    submission: Range
+    source: Range
+
+
+class MatchView(BaseModel):
+    kind: MatchKind
+    confidence: float
+    excluded: str | None
+    submission: Passage
+    source: SourcePassage
+    pairs: list[AlignedPair]
+
+
+class ReportView(BaseModel):
+    """The same as `crosstrace check --format json` prints."""
+
+    name: str
+    sha256: str
+    characters: int
+    similarity: float
+    complete: bool
+    unchecked: list[UncheckedRange]
+    flags: list[str]
+    matches: list[MatchView]
+    searched: Searched

@@ -1,0 +1,194 @@
+"""The Python API for a gateway. It has the methods of `Library`, and waits out outages."""
+
+import random
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+from crosstrace.documents import Source, Unchecked
+from crosstrace.errors import InvalidInput, NotFound, Unauthorized, Unavailable, error_for
+from crosstrace.files import Failure, StrPath, attempt, find_files, raise_failures, read_file
+from crosstrace.library import Added, choose_sources
+from crosstrace.progress import Progress, silent, tracked
+from crosstrace.reports.json_format import report_from_dict
+from crosstrace.reports.report import Report
+from crosstrace.settings import Settings
+from crosstrace.text.span import Span
+from crosstrace.threads import map_in_order
+
+_JOBS_AT_ONCE = 32
+_WAIT_SECONDS = 25
+_TRY_AGAIN = {429, 502, 503, 504}
+
+Json = dict[str, Any]
+
+
+class Client:
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        settings = settings or Settings()
+        url = url or settings.url or ""
+        api_key = (
+            api_key or (settings.api_key.get_secret_value() if settings.api_key else "")
+        ).strip()
+        if not url.startswith(("http://", "https://")):
+            raise InvalidInput("CROSSTRACE_URL must begin with http:// or https://")
+        if not api_key or not (api_key.isascii() and api_key.isprintable()):
+            raise Unauthorized("set CROSSTRACE_API_KEY to a key of the gateway")
+        self._patience, self._progress = settings.patience_seconds, progress
+        try:
+            self._http = httpx.Client(
+                base_url=url,
+                headers={"Authorization": f"Bearer {api_key}"},
+                timeout=httpx.Timeout(_WAIT_SECONDS + 60, connect=10),
+            )
+        except httpx.InvalidURL as error:
+            raise InvalidInput(f"CROSSTRACE_URL is not a URL: {error}") from error
+
+    def submit(self, route: str, webhook_url: str | None = None, **files: tuple[str, bytes]) -> str:
+        """Post files, each a name and bytes, to `sources`, `checks` or `comparisons`.
+
+        Returns the job's id. However often it has to be sent, there is one job.
+        """
+        answer = self._request(
+            "POST",
+            f"/v1/{route}",
+            files=files,
+            data={"webhook_url": webhook_url} if webhook_url else None,
+            headers={"Idempotency-Key": secrets.token_hex(16)},
+        )
+        return str(answer["id"])
+
+    def job(self, id_: str, wait: float = 0) -> Json:
+        return self._request("GET", f"/v1/jobs/{id_}", params={"wait": wait})
+
+    def jobs(self) -> list[Json]:
+        """All that this key may see, newest first."""
+        return list(self._all("/v1/jobs"))
+
+    def wait(self, id_: str) -> Json:
+        """The job, once it has succeeded. One that fails raises its error."""
+        while (job := self.job(id_, _WAIT_SECONDS))["status"] not in ("succeeded", "failed"):
+            pass
+        if job["error"]:
+            raise error_for(job["error"]["code"], job["error"]["detail"])
+        return job
+
+    def report(self, id_: str) -> Report:
+        """Waits for the check or comparison to end."""
+        self.wait(id_)
+        return report_from_dict(self._request("GET", f"/v1/checks/{id_}/report"))
+
+    def add(self, *paths: StrPath) -> list[Source]:
+        return [added.source for added in raise_failures(self.add_each(paths))]
+
+    def add_each(self, paths: Iterable[StrPath]) -> list[Added | Failure]:
+        def add(path: Path) -> Added:
+            job = self.wait(self.submit("sources", file=read_file(path)))
+            source = Source(**self._request("GET", f"/v1/sources/{job['source_id']}"))
+            unchecked = (
+                Unchecked(Span(u["start"], u["end"]), u["reason"], u["detail"])
+                for u in job["unchecked"]
+            )
+            return Added(path, source, source.id == job["id"], tuple(unchecked))
+
+        files = find_files(paths)
+        results = map_in_order(partial(attempt, add), files, _JOBS_AT_ONCE)
+        return list(tracked(results, len(files), "Adding", self._progress))
+
+    def check(self, submission: StrPath) -> Report:
+        return self.report(self.submit("checks", file=read_file(submission)))
+
+    def check_each(self, paths: Iterable[StrPath]) -> Iterator[tuple[Path, Report] | Failure]:
+        files = find_files(paths)
+        check = partial(attempt, lambda path: (path, self.check(path)))
+        results = map_in_order(check, files, _JOBS_AT_ONCE)
+        return tracked(results, len(files), "Checking", self._progress)
+
+    def compare(self, submission: StrPath, source: StrPath) -> Report:
+        files = {"file": read_file(submission), "source": read_file(source)}
+        return self.report(self.submit("comparisons", None, **files))
+
+    def compare_each(
+        self, pairs: Sequence[tuple[Path, Path]]
+    ) -> Iterator[tuple[Path, Path, Report] | Failure]:
+        def compare(pair: tuple[Path, Path]) -> tuple[Path, Path, Report] | Failure:
+            ours, theirs = pair
+            if isinstance(unreadable := attempt(read_file, theirs), Failure):
+                return unreadable
+            return attempt(lambda _: (ours, theirs, self.compare(ours, theirs)), ours)
+
+        results = map_in_order(compare, pairs, _JOBS_AT_ONCE)
+        return tracked(results, len(pairs), "Comparing", self._progress)
+
+    def sources(self) -> list[Source]:
+        return sorted((Source(**item) for item in self._all("/v1/sources")), key=lambda s: s.name)
+
+    def remove(self, *names: str) -> list[Source]:
+        chosen = choose_sources(self.sources(), names)
+        for source in chosen:
+            # It was there a moment ago, so an attempt whose answer was lost has removed it.
+            with suppress(NotFound):
+                self._request("DELETE", f"/v1/sources/{source.id}")
+        return chosen
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _all(self, path: str) -> Iterator[Json]:
+        parameters: Json = {"limit": 1000}
+        while parameters.get("after", "") is not None:
+            page = self._request("GET", path, params=parameters)
+            yield from page["items"]
+            parameters["after"] = page["next"]
+
+    def _request(self, method: str, path: str, **options: Any) -> Json:
+        deadline, pause = time.monotonic() + self._patience, 0.2
+        while True:
+            try:
+                answer = self._http.request(method, path, **options)
+            except httpx.TransportError as error:
+                cause, asked = str(error) or type(error).__name__, ""
+            else:
+                if answer.status_code not in _TRY_AGAIN:
+                    return _body(answer)
+                cause, asked = f"status {answer.status_code}", answer.headers.get("Retry-After", "")
+            # Jitter keeps the clients that one outage has stopped from returning together.
+            wait = (int(asked) if asked.isdecimal() else pause) * random.uniform(1, 1.5)
+            if time.monotonic() + wait > deadline:
+                raise Unavailable(f"the gateway is not answering ({cause})")
+            self._progress(f"Waiting for the gateway ({cause})", 0, 1)
+            time.sleep(wait)
+            self._progress(f"Waiting for the gateway ({cause})", 1, 1)
+            pause = min(2 * pause, 10)
+
+
+def _body(answer: httpx.Response) -> Json:
+    try:
+        body: Json = answer.json() if answer.status_code != 204 else {}
+        if answer.is_success:
+            return body
+        error = error_for(body["code"], body["detail"])
+    except (ValueError, KeyError, TypeError):
+        raise InvalidInput(
+            f"CROSSTRACE_URL is no gateway: it answered {answer.status_code}"
+        ) from None
+    raise error

@@ -1,0 +1,97 @@
+"""The catalogue of a cluster: PostgreSQL and OpenSearch.
+
+The database names the index to search and, during a rebuild, the next one. Writers write to both,
+so checks go on meanwhile and the new index lacks nothing when it takes over.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from opensearchpy import OpenSearch
+
+from crosstrace.catalogue import refill, require_fingerprint, verify
+from crosstrace.errors import DamagedLibrary, Unavailable
+from crosstrace.indexes.opensearch_index import OpenSearchIndex
+from crosstrace.indexes.protocol import Index
+from crosstrace.methods import FINGERPRINT, Method
+from crosstrace.progress import Progress
+from crosstrace.store.database import Database
+from crosstrace.store.store import Store
+
+# Counting the index for every task would cost as much as a short essay's search.
+_TRUSTED_SECONDS = 2
+# And so would counting this many sources, whose number a report may then give two seconds late.
+_MANY_SOURCES = 10_000
+
+
+class ClusterCatalogue:
+    def __init__(self, database: Database, client: OpenSearch, shards: int = 1) -> None:
+        self.store = Store(database)
+        self._client = client
+        self._shards = shards
+        self._verified: dict[str, tuple[float, Index, int]] = {}
+
+    def migrate(self) -> None:
+        """Bring the database to the current format, and make the first index."""
+        database = self.store.database
+        with database.exclusively("migrate"):
+            database.format_version()
+            with database.migrating():
+                if self.store.fact("indexes") is None:
+                    self.store.set_fact("indexes", self._new_index().name)
+                    self.store.set_fact("fingerprint", FINGERPRINT)
+
+    def searching(self, tenant: str) -> tuple[Index, int]:
+        until, index, sources = self._verified.get(tenant, (0, None, 0))
+        if index is None or time.monotonic() > until:
+            require_fingerprint(self.store)
+            index = self._indexes()[0]
+            try:
+                sources = verify(self.store, index, tenant)
+            except DamagedLibrary as error:
+                # Checks wait for the rebuild. Failing them would only make people send them again.
+                raise Unavailable(str(error)) from error
+            self._verified[tenant] = time.monotonic() + _TRUSTED_SECONDS, index, sources
+            return index, sources
+        return index, sources if sources > _MANY_SOURCES else self.store.totals(tenant)[0]
+
+    @contextmanager
+    def writing(self) -> Iterator[Sequence[Index]]:
+        require_fingerprint(self.store)
+        yield self._indexes()
+
+    def confirm(self, written: Sequence[Index]) -> None:
+        if any(index not in written for index in self._indexes(hold=True)):
+            raise Unavailable("a rebuild of the index began meanwhile")
+
+    def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
+        with self.store.database.exclusively("rebuild"):
+            current, *abandoned = self._indexes()
+            new = self._new_index()
+            # This waits for the sources being published, so `refill` sees all that miss `new`.
+            self.store.set_fact("indexes", f"{current.name} {new.name}")
+            count = refill(self.store, new, method, threads, progress)
+            with self.store.database.writing():
+                self.store.set_fact("indexes", new.name)
+                self.store.set_fact("fingerprint", FINGERPRINT)
+            time.sleep(_TRUSTED_SECONDS)
+            for index in current, *abandoned:
+                index.drop()
+        return count
+
+    def probe(self) -> None:
+        self.store.database.require_current()
+        require_fingerprint(self.store)
+        self._indexes()[0].count("")
+
+    def _indexes(self, hold: bool = False) -> list[OpenSearchIndex]:
+        if not (names := self.store.fact("indexes", hold)):
+            raise Unavailable("there is no index yet; run `crosstrace migrate`")
+        return [OpenSearchIndex(self._client, name) for name in names.split()]
+
+    def _new_index(self) -> OpenSearchIndex:
+        index = OpenSearchIndex(self._client, f"crosstrace-{secrets.token_hex(6)}")
+        index.create(self._shards)
+        return index

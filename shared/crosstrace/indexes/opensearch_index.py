@@ -1,0 +1,164 @@
+"""The cluster's index, on OpenSearch. It uses lexical queries only, so any distribution serves."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from opensearchpy import OpenSearch, OpenSearchException
+from opensearchpy.helpers import streaming_bulk
+
+from crosstrace.errors import Unavailable
+from crosstrace.indexes.protocol import Entry, Hit, Query, spell_term, spell_terms, tenant_prefix
+
+_MAPPINGS = {
+    "dynamic": "strict",
+    "_source": {"enabled": False},
+    "properties": {
+        "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
+        "tenant": {"type": "keyword", "doc_values": False},
+        "source": {"type": "keyword"},
+        "sentence": {"type": "integer", "index": False},
+    },
+}
+_BULK_SENTENCES = 2000
+# An item's error, time-out and failed shards must come through, as well as its hits.
+_ANSWERS = ",".join(
+    f"responses.{field}"
+    for field in ("status", "timed_out", "_shards.failed", "hits.hits._score", "hits.hits.fields")
+)
+
+
+def connect(url: str, ca: Path | None = None) -> OpenSearch:
+    return OpenSearch(url, timeout=60, max_retries=1, ca_certs=str(ca) if ca else None)
+
+
+@dataclass(frozen=True)
+class OpenSearchIndex:
+    """`name` is an alias. A write to a missing alias fails, where one to a missing index would
+    make an empty index, in which every later check would find nothing.
+    """
+
+    _client: OpenSearch
+    name: str
+
+    def create(self, shards: int) -> None:
+        settings = {"number_of_shards": shards, "auto_expand_replicas": "0-1"}
+        body = {"settings": settings, "mappings": _MAPPINGS, "aliases": {self.name: {}}}
+        with _failures_named():
+            self._client.indices.create(index=f"{self.name}-data", body=body)
+
+    def drop(self) -> None:
+        with _failures_named():
+            self._client.indices.delete(index=f"{self.name}-data", ignore_unavailable=True)
+
+    def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
+        prefix = tenant_prefix(tenant)
+        actions = (
+            {
+                "_id": f"{prefix}{source}{sentence:x}",
+                "terms": spell_terms(prefix, terms),
+                "tenant": prefix,
+                "source": source,
+                "sentence": sentence,
+            }
+            for source, entries in sources
+            for sentence, terms in entries
+        )
+        with _failures_named():
+            # Only with these two settings is a 429 retried; any item that is yielded has failed.
+            for _, item in streaming_bulk(
+                self._client,
+                actions,
+                chunk_size=_BULK_SENTENCES,
+                max_retries=3,
+                raise_on_error=False,
+                yield_ok=False,
+                index=self.name,
+                require_alias=True,
+            ):
+                raise Unavailable(f"the index refused a write (status {item['index']['status']})")
+            self._refresh()
+
+    def remove(self, tenant: str, sources: Collection[str]) -> None:
+        if not sources:
+            return
+        chosen = [{"term": {"tenant": tenant_prefix(tenant)}}, {"terms": {"source": list(sources)}}]
+        with _failures_named():
+            # Deleting by query sees only what has been refreshed.
+            self._refresh()
+            answer = self._client.delete_by_query(
+                index=self.name,
+                body={"query": {"bool": {"filter": chosen}}},
+                conflicts="proceed",
+                refresh=True,
+            )
+        if answer["timed_out"] or answer["failures"]:
+            raise Unavailable("the index did not finish a removal")
+
+    def count(self, tenant: str) -> int:
+        query = {"term": {"tenant": tenant_prefix(tenant)}}
+        with _failures_named():
+            answer = self._client.count(index=self.name, body={"query": query})
+        if answer["_shards"]["successful"] < answer["_shards"]["total"]:
+            raise Unavailable("a shard of the index is away")
+        return int(answer["count"])
+
+    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+        prefix = tenant_prefix(tenant)
+        body = [
+            line
+            for query in queries
+            if query
+            for line in ({"allow_partial_search_results": False}, _request(prefix, query, limit))
+        ]
+        if not body:
+            return [[] for _ in queries]
+        with _failures_named():
+            answer = self._client.msearch(body=body, index=self.name, filter_path=_ANSWERS)
+        items = answer.get("responses", [])
+        # Items fail one by one inside an answer of 200, and would read as having no hits.
+        if len(items) != len(body) // 2 or not all(map(_is_whole, items)):
+            raise Unavailable("the index answered only part of a search")
+        found = iter(items)
+        return [_hits(next(found)) if query else [] for query in queries]
+
+    def _refresh(self) -> None:
+        if self._client.indices.refresh(index=self.name)["_shards"]["failed"]:
+            raise Unavailable("a shard of the index is away")
+
+
+def _request(prefix: str, query: Query, limit: int) -> dict[str, Any]:
+    clauses = [
+        {"term": {"terms": {"value": spell_term(prefix, term), "boost": round(boost, 3)}}}
+        for term, boost in query.items()
+    ]
+    return {
+        "query": {"bool": {"should": clauses}},
+        "size": limit,
+        "track_total_hits": False,
+        "stored_fields": "_none_",
+        "docvalue_fields": ["source", "sentence"],
+    }
+
+
+def _is_whole(item: dict[str, Any]) -> bool:
+    return item.get("status") == 200 and not item["timed_out"] and not item["_shards"]["failed"]
+
+
+def _hits(item: dict[str, Any]) -> list[Hit]:
+    return [
+        Hit(hit["fields"]["source"][0], hit["fields"]["sentence"][0], hit["_score"])
+        for hit in item.get("hits", {}).get("hits", [])
+    ]
+
+
+@contextmanager
+def _failures_named() -> Iterator[None]:
+    try:
+        yield
+    except OpenSearchException as error:
+        if getattr(error, "status_code", None) == 404:
+            raise Unavailable("the index is missing; `crosstrace reindex` rebuilds it") from error
+        raise Unavailable(f"the index is unavailable ({type(error).__name__})") from error

@@ -1,0 +1,107 @@
+"""Jobs, their tasks, and the queue that tasks wait in."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, Protocol
+
+from pydantic import BaseModel
+
+from crosstrace.documents import Run, Unchecked
+from crosstrace.reports.report import Searched
+from crosstrace.store.schema import jobs
+
+
+class Stage(StrEnum):
+    extraction = "extraction"
+    language_id = "language_id"
+    translation = "translation"
+    indexing = "indexing"
+    retrieval = "retrieval"
+    classification = "classification"
+    merge = "merge"
+
+
+Kind = Literal["source", "check", "comparison"]
+Status = Literal["queued", "running", "succeeded", "failed"]
+
+# About how much of a job's time has gone when it reaches a stage.
+_REACHED = {"language_id": 0.02, "translation": 0.05, "indexing": 0.3, "merge": 0.99}
+_PARTS_BEGIN = 0.1
+
+
+class Result(BaseModel, frozen=True):
+    """What a job has found so far, as ids and spans. Text is fetched when a report is shown."""
+
+    unchecked: tuple[Unchecked, ...] = ()
+    runs: tuple[Run, ...] = ()
+    searched: Searched | None = None
+    #: The source that an import ended with: its own, or the twin that was there before.
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    serial: int
+    id: str
+    tenant: str
+    key: str
+    batch: str | None
+    kind: Kind
+    name: str
+    request: str
+    webhook_url: str | None
+    is_bulk: bool
+    fingerprint: str
+    status: Status
+    stage: str
+    parts: int
+    parts_done: int
+    error_code: str | None
+    error_detail: str | None
+    result: str | None
+    created_at: float
+    finished_at: float | None
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        """The id of its source or submission, and then that of a comparison's source."""
+        return (self.id, derived_id(self.id)) if self.kind == "comparison" else (self.id,)
+
+    @property
+    def found(self) -> Result:
+        return Result.model_validate_json(self.result or "{}")
+
+    @property
+    def progress(self) -> float:
+        if self.status == "succeeded":
+            return 1
+        if self.stage in (Stage.retrieval, Stage.classification):
+            return _PARTS_BEGIN + (_REACHED["merge"] - _PARTS_BEGIN) * self.parts_done / self.parts
+        return _REACHED.get(self.stage, 0)
+
+
+JOB_COLUMNS = [jobs.c[field.name] for field in fields(Job)]
+
+
+def derived_id(*traits: Any) -> str:
+    return hashlib.sha256(repr(traits).encode()).hexdigest()[:16]
+
+
+class Task(NamedTuple):
+    """All that a message carries."""
+
+    job: str
+    stage: str
+    part: int
+    is_bulk: bool
+
+
+class Queue(Protocol):
+    """Two lanes for each stage, each first in, first out. It may lose or repeat a message."""
+
+    def send(self, tasks: Iterable[Task]) -> None: ...
+
+    def depths(self) -> Mapping[tuple[str, bool], int]:
+        """The messages waiting, by stage and by whether the lane is the bulk one."""

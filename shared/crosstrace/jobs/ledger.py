@@ -1,0 +1,234 @@
+"""What a key's holder can do with jobs. Every call is bounded by the key's tenant and role."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from crosstrace.errors import Cancelled, Conflict, Forbidden, InvalidInput, NotFound, QueueFull
+from crosstrace.jobs.endings import end_job
+from crosstrace.jobs.job import JOB_COLUMNS, Job, Kind, Queue, Stage, Status, Task, derived_id
+from crosstrace.jobs.keys import Key, Role
+from crosstrace.jobs.tasks import add_tasks, send_after_commit
+from crosstrace.methods import FINGERPRINT
+from crosstrace.reports.report import Report, build_report
+from crosstrace.store.schema import documents, jobs, uploads
+from crosstrace.store.store import Store
+
+# A tenant's checks beyond this many at once take the bulk lane, where they delay nobody's single
+# check. All imports take it.
+_PROMPT_CHECKS = 8
+
+_JOBS = select(*JOB_COLUMNS)
+_BY_ID = _JOBS.where(jobs.c.id == bindparam("id"))
+_INSERT = insert(jobs).returning(*JOB_COLUMNS)
+_UNFINISHED = select(func.count()).where(
+    jobs.c.tenant == bindparam("tenant"),
+    jobs.c.finished_at.is_(None),
+    (jobs.c.kind == "source") == bindparam("is_import"),
+)
+
+#: A file's name and bytes.
+Upload = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Kind
+    #: The files of each job: one, or a comparison's two.
+    files: Sequence[Sequence[Upload]] = field(repr=False)
+    is_batch: bool = False
+    webhook_url: str | None = None
+    idempotency_key: str | None = None
+
+    @property
+    def digest(self) -> str:
+        files = [
+            [(name, hashlib.sha256(data).digest()) for name, data in job] for job in self.files
+        ]
+        traits = (self.kind, self.is_batch, self.webhook_url, files)
+        return hashlib.sha256(repr(traits).encode()).hexdigest()
+
+
+class Ledger:
+    def __init__(self, store: Store, queue: Queue, most_queued: int) -> None:
+        self._store, self._database = store, store.database
+        self._queue, self._most_queued = queue, most_queued
+
+    def submit(self, key: Key, request: Request) -> list[Job]:
+        """Once this returns the jobs are durable, whether or not the queue has heard of them."""
+        if request.kind == "source":
+            require(key, Role.admin)
+        # A repeated request gets the same ids, so the database itself refuses a second set.
+        seed = (key.id, request.idempotency_key or secrets.token_hex(16))
+        ids = [derived_id(*seed, number) for number in range(len(request.files))]
+        digest = request.digest
+        try:
+            with self._database.writing() as connection:
+                batch = derived_id(*seed) if request.is_batch else None
+                accepted, ready = self._insert(connection, key, request, ids, batch, digest)
+        except (IntegrityError, QueueFull):
+            if (first := self._find(ids[0])) is None:
+                raise
+            if first.request != digest:
+                raise InvalidInput("this Idempotency-Key was used for another request") from None
+            return [self.get(key, id_) for id_ in ids]
+        send_after_commit(self._queue, ready)
+        return accepted
+
+    def get(self, key: Key, id_: str) -> Job:
+        job = self._find(id_)
+        if not job or job.tenant != key.tenant or not (key.may(Role.review) or job.key == key.id):
+            raise NotFound("there is no such job")
+        return job
+
+    def page(
+        self, key: Key, batch: str | None, status: Status | None, after: str | None, limit: int
+    ) -> list[Job]:
+        """Newest first."""
+        query = _JOBS.where(_visible_to(key)).order_by(jobs.c.serial.desc()).limit(limit)
+        query = query.where(jobs.c.batch == batch) if batch else query
+        query = query.where(jobs.c.status == status) if status else query
+        query = query.where(jobs.c.serial < self.get(key, after).serial) if after else query
+        with self._database.reading() as connection:
+            return [Job(*row) for row in connection.execute(query)]
+
+    def batch_counts(self, key: Key, batch: str) -> dict[Status, int]:
+        query = select(jobs.c.status, func.count()).where(_visible_to(key), jobs.c.batch == batch)
+        with self._database.reading() as connection:
+            counts = dict(connection.execute(query.group_by(jobs.c.status)).all())
+        if not counts:
+            raise NotFound("there is no such batch")
+        return counts
+
+    def report(self, key: Key, id_: str) -> Report:
+        job = self.get(key, id_)
+        if job.kind == "source":
+            raise NotFound("this job adds a source, and has no report")
+        found = job.found
+        if job.status != "succeeded" or found.searched is None:
+            cause = f": {job.error_code}: {job.error_detail}" if job.error_code else ""
+            raise Conflict(f"there is no report, since the job's status is {job.status}{cause}")
+        submission = self._store.document(job.tenant, job.id)
+        sources = self._store.sources(job.tenant, job.documents)
+        return build_report(submission, found.runs, found.unchecked, sources, found.searched)
+
+    def cancel(self, key: Key, id_: str) -> Job:
+        self._require_own(key, id_)
+        with self._database.writing() as connection:
+            end_job(connection, id_, Cancelled("the job was cancelled"))
+        job = self.get(key, id_)
+        if job.error_code != Cancelled.code:
+            raise Conflict("the job has already ended")
+        return job
+
+    def retry(self, key: Key, id_: str) -> Job:
+        self._require_own(key, id_)
+        fresh = {"error_code": None, "error_detail": None, "finished_at": None, "result": None}
+        has_upload = select(uploads.c.job).where(uploads.c.job == id_).exists()
+        recorded = (documents.c.id == id_) & (documents.c.state == "recorded")
+        has_text = select(documents.c.id).where(recorded).exists()
+        with self._database.writing() as connection:
+            stage = Stage.extraction if connection.scalar(select(has_upload)) else Stage.language_id
+            change = update(jobs).where(
+                jobs.c.id == id_, jobs.c.status == "failed", has_upload | has_text
+            )
+            change = change.values(
+                status="queued" if stage == Stage.extraction else "running",
+                stage=stage.value,
+                parts_done=0,
+                **fresh,
+            )
+            row = connection.execute(
+                change.values(fingerprint=FINGERPRINT).returning(*JOB_COLUMNS)
+            ).first()
+            if row is None:
+                raise Conflict("only a failed job can be retried, and not if its file was at fault")
+            job = Job(*row)
+            ready = add_tasks(connection, id_, job.is_bulk, stage, {0: b""})
+        send_after_commit(self._queue, ready)
+        return job
+
+    def remove_source(self, key: Key, id_: str) -> None:
+        """A source that is still being imported can be removed too, by its job's id."""
+        require(key, Role.admin)
+        job = self._find(id_)
+        is_import = job is not None and (job.tenant, job.kind) == (key.tenant, "source")
+        with self._database.writing() as connection:
+            removal = Cancelled("the source was removed")
+            was_running = is_import and end_job(connection, id_, removal)
+            if is_import:
+                connection.execute(uploads.delete().where(uploads.c.job == id_))
+                connection.execute(update(jobs).where(jobs.c.id == id_).values(name=""))
+            is_stored = self._store.sources(key.tenant, [id_] if is_import else []).describe([id_])
+            if not is_stored and not was_running:
+                raise NotFound("there is no such source")
+            self._store.remove(key.tenant, [id_])
+        self._database.scrub()
+
+    def _insert(
+        self,
+        connection: Connection,
+        key: Key,
+        request: Request,
+        ids: list[str],
+        batch: str | None,
+        digest: str,
+    ) -> tuple[list[Job], list[Task]]:
+        is_import = request.kind == "source"
+        waiting = connection.execute(
+            _UNFINISHED, {"tenant": key.tenant, "is_import": is_import}
+        ).scalar_one()
+        if waiting + len(ids) > self._most_queued:
+            raise QueueFull(f"a tenant may have {self._most_queued:,} unfinished jobs of this kind")
+        accepted, ready = [], []
+        for position, (id_, files) in enumerate(zip(ids, request.files, strict=True), waiting):
+            row = {
+                "id": id_,
+                "tenant": key.tenant,
+                "key": key.id,
+                "batch": batch,
+                "kind": request.kind,
+                "name": files[0][0],
+                "request": digest,
+                "webhook_url": request.webhook_url,
+                "is_bulk": is_import or position >= _PROMPT_CHECKS,
+                "fingerprint": FINGERPRINT,
+                "status": "queued",
+                "stage": Stage.extraction.value,
+                "parts": 0,
+                "parts_done": 0,
+                "created_at": time.time(),
+            }
+            job = Job(*connection.execute(_INSERT, row).one())
+            stored = [
+                {"job": id_, "number": n, "name": name, "data": data}
+                for n, (name, data) in enumerate(files)
+            ]
+            connection.execute(insert(uploads), stored)
+            ready += add_tasks(connection, id_, job.is_bulk, Stage.extraction, {0: b""})
+            accepted.append(job)
+        return accepted, ready
+
+    def _find(self, id_: str) -> Job | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_BY_ID, {"id": id_}).first()
+        return Job(*row) if row else None
+
+    def _require_own(self, key: Key, id_: str) -> None:
+        if self.get(key, id_).key != key.id:
+            require(key, Role.admin)
+
+
+def require(key: Key, role: Role) -> None:
+    if not key.may(role):
+        raise Forbidden(f"this needs a key with the role {role}")
+
+
+def _visible_to(key: Key) -> ColumnElement[bool]:
+    tenants = jobs.c.tenant == key.tenant
+    return tenants if key.may(Role.review) else tenants & (jobs.c.key == key.id)
