@@ -110,8 +110,9 @@ def run_cluster(flood: Client, other: Client, paths: list[Path], log: Path) -> f
         for id_ in reversed(ids[-50:]):
             while not flood.job(id_, wait=25)["finished_at"]:
                 pass
-        while not all(job["finished_at"] for job in (jobs := flood.jobs())):
+        while not all(job["finished_at"] for job in flood.jobs()):
             time.sleep(2)
+        jobs = flood.jobs()
     finally:
         done.set()
         worker.terminate()

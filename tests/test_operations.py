@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -25,9 +26,30 @@ from topics import essay
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.fixture
+def promtool():
+    """conda-forge's Prometheus lacks it. Debian's is unpacked into the cache, not installed."""
+    folder = Settings().cache / "promtool"
+    program = folder / "usr" / "bin" / "promtool"
+    if found := shutil.which("promtool"):
+        return found
+    if not program.exists():
+        assert shutil.which("apt-get"), "install promtool, which comes with Prometheus"
+        (folder / "lists" / "partial").mkdir(parents=True, exist_ok=True)
+        apt = [
+            "apt-get",
+            "-qq",
+            f"-oDir::State::Lists={folder / 'lists'}",
+            f"-oDir::Cache={folder}",
+        ]
+        for step in ["update"], ["download", "promtool"]:
+            subprocess.run(apt + step, cwd=folder, check=True)
+        subprocess.run(["dpkg", "--extract", next(folder.glob("*.deb")), folder], check=True)
+    return program
+
+
 def tool(name, *arguments, **variables):
-    prefix = installed_servers(Settings().cache)
-    command = [prefix / "bin" / name, *arguments]
+    command = [installed_servers(Settings().cache) / "bin" / name, *arguments]
     done = subprocess.run(
         command, cwd=ROOT, capture_output=True, text=True, env=os.environ | variables
     )
@@ -71,9 +93,9 @@ def test_a_worker_loads_only_the_models_of_its_stage(cluster, source_folder):
     assert not any(uses(stage, "lexicon-") for stage in ("extraction", "language_id", "merge"))
 
 
-def test_the_alerts_fire_when_they_should_and_each_has_a_runbook():
-    tool("promtool", "check", "config", "deploy/prometheus/prometheus.yml")
-    assert "SUCCESS" in tool("promtool", "test", "rules", "deploy/prometheus/alerts_test.yml")
+def test_the_alerts_fire_when_they_should_and_each_has_a_runbook(promtool):
+    tool(promtool, "check", "config", "deploy/prometheus/prometheus.yml")
+    assert "SUCCESS" in tool(promtool, "test", "rules", "deploy/prometheus/alerts_test.yml")
     [group] = yaml.safe_load((ROOT / "deploy/prometheus/alerts.yml").read_text())["groups"]
     for page in "docs/operations.md", "deploy/prometheus/alerts_test.yml":
         assert all(rule["alert"] in (ROOT / page).read_text() for rule in group["rules"])

@@ -39,7 +39,7 @@ class Thresholds(BaseModel, frozen=True):
     sentence_words: int = 15
     #: Writers on one topic echo each other: the more so the more they write, and most of all
     #: within a language.
-    translated: Bar = Bar(confidence=0, share=0.004, characters=150)
+    translated: Bar = Bar(confidence=0.8, share=0.004, characters=150)
     reworded: Bar = Bar(confidence=0.99, share=0.01, characters=450)
     #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1

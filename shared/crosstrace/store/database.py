@@ -1,11 +1,13 @@
 """Opens a database, brings it to the current format, and names its failures."""
 
+import selectors
 import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import (
     URL,
@@ -22,6 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import (
     ArgumentError,
     DBAPIError,
+    DisconnectionError,
     IntegrityError,
     InterfaceError,
     OperationalError,
@@ -85,15 +88,29 @@ class Database:
             raise InvalidInput("CROSSTRACE_DATABASE_URL is not a URL") from error
         # Without these a server that vanishes, rather than closes, would hang its callers.
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
-        # A plan that is kept from when a table was empty would scan all of it once it is full.
-        unprepared = {"prepare_threshold": None}
         engine = create_engine(
             address,
-            connect_args=timeouts | unprepared,
-            pool_pre_ping=True,
+            connect_args=timeouts,
             pool_size=10,
             hide_parameters=True,
         )
+
+        @event.listens_for(engine, "connect")
+        def configure(connection: Any, _: object) -> None:
+            # Statements are prepared, and a plan made while a table was empty would go on
+            # scanning all of it. Every frequent statement has an index.
+            connection.execute("SET enable_seqscan = off; SET jit = off")
+            connection.commit()
+
+        @event.listens_for(engine, "checkout")
+        def refuse_closed(connection: Any, *_: object) -> None:
+            # An idle connection has something to read only if the server has closed it. Looking
+            # costs no round trip, as a ping would.
+            with selectors.PollSelector() as selector:
+                selector.register(connection.fileno(), selectors.EVENT_READ)
+                if selector.select(0):
+                    raise DisconnectionError
+
         return cls(engine)
 
     @property
