@@ -42,8 +42,10 @@ def promtool():
             f"-oDir::State::Lists={folder / 'lists'}",
             f"-oDir::Cache={folder}",
         ]
-        for step in ["update"], ["download", "promtool"]:
-            subprocess.run(apt + step, cwd=folder, check=True)
+        subprocess.run([*apt, "update"], check=True)
+        # Where it has no package of its own, it is in that of Prometheus.
+        if subprocess.run([*apt, "download", "promtool"], cwd=folder).returncode:
+            subprocess.run([*apt, "download", "prometheus"], cwd=folder, check=True)
         subprocess.run(["dpkg", "--extract", next(folder.glob("*.deb")), folder], check=True)
     return program
 

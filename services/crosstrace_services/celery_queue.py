@@ -28,8 +28,12 @@ class CeleryQueue:
             accept_content=["json"],
             task_ignore_result=True,
             # A worker takes a message only when it is free, so a new worker has work at once.
+            # A prefetch count of 1 would do that too, but an acknowledgement that fails while
+            # Redis restarts would then use up the count, and the worker would never consume again.
             task_acks_late=True,
-            worker_prefetch_multiplier=1,
+            worker_disable_prefetch=True,
+            worker_prefetch_multiplier=0,
+            worker_enable_prefetch_count_reduction=False,
             task_time_limit=TASK_LIMIT_SECONDS,
             # Consumers retry for ever. Senders give up at once, and leave it to the sweeper.
             broker_connection_retry_on_startup=True,
