@@ -114,7 +114,7 @@ def test_redis_may_be_emptied(trial):
     trial.cluster.processes.stop(["classification"])
     trial.send_all(2)
     queue = cluster_queue(trial.cluster.settings)
-    eventually(lambda: sum(queue.depths()["classification", lane] for lane in (False, True)) >= 10)
+    eventually(lambda: all(queue.depths()["classification", lane] for lane in (False, True)))
     redis.Redis.from_url(trial.cluster.variables["CROSSTRACE_REDIS_URL"]).flushall()
     trial.cluster.up()
     trial.send_all()
@@ -124,7 +124,8 @@ def test_redis_may_be_emptied(trial):
 def test_any_message_may_be_delivered_twice(trial):
     queue = cluster_queue(trial.cluster.settings)
     for id_ in trial.send_all():
-        queue.send([Task(id_, stage, 0, False) for stage in Stage] * 2)
+        for stage in [*Stage] * 2:
+            queue.send([Task(id_, stage, 0, False)])
     trial.assert_all_end_well()
 
 

@@ -32,11 +32,11 @@ class ListQueue:
     def __init__(self):
         self.waiting = []
 
-    def send(self, tasks):
-        self.waiting += tasks
+    def send(self, message):
+        self.waiting.append(message)
 
     def depths(self):
-        lanes = [(task.stage, task.is_bulk) for task in self.waiting]
+        lanes = [(task.stage, task.is_bulk) for task, *_ in self.waiting]
         return {(s, b): lanes.count((s, b)) for s in Stage for b in (False, True)}
 
 
@@ -136,12 +136,12 @@ def test_a_source_removed_at_any_stage_is_gone_for_good(rig, tasks_before):
 
 def test_a_worker_that_outlives_its_lease_changes_nothing(rig):
     id_ = rig.send()
-    slow = rig.bench.tasks.claim(rig.queue.waiting.pop())
+    [slow] = rig.bench.tasks.claim(rig.queue.waiting.pop())
     outcome = WORK["extraction"](slow, rig.bench)
     rig.let_leases_run_out()
     rig.run(1)
-    rig.bench.tasks.finish(slow, outcome)
-    assert [task.stage for task in rig.queue.waiting] == ["language_id"]
+    rig.bench.tasks.finish({slow: outcome})
+    assert [task.stage for [task] in rig.queue.waiting] == ["language_id"]
     rig.run()
     assert rig.job(id_)["status"] == "succeeded"
 
@@ -151,7 +151,7 @@ def test_only_tasks_whose_message_is_gone_are_sent_again(rig):
     assert resend_stalled(rig.database, rig.queue, grace=0) == 0
     del rig.queue.waiting[0]
     assert resend_stalled(rig.database, rig.queue, grace=0) == 1
-    assert rig.queue.waiting[-1].job == ids[0]
+    assert rig.queue.waiting[-1][0].job == ids[0]
 
 
 def test_an_outage_uses_up_no_attempt(rig):
@@ -182,7 +182,7 @@ def test_imports_and_floods_take_the_bulk_lane_and_a_single_check_does_not(rig):
     for _ in range(12):
         rig.send()
     rig.caller("other").post("/v1/checks", files=upload(ESSAY))
-    lanes = [task.is_bulk for task in rig.queue.waiting]
+    lanes = [task.is_bulk for [task] in rig.queue.waiting]
     assert lanes == [True] * 10 + [False] * 8 + [True] * 4 + [False]
 
 
@@ -196,6 +196,26 @@ def test_a_limit_answers_429_to_its_own_tenant_only(method, tmp_path, limit, cod
     assert answers[-1].json()["code"] == code
     assert 10 <= int(answers[-1].headers["Retry-After"]) <= 30
     assert rig.caller("other").post("/v1/checks", files=upload(ESSAY)).status_code == 202
+
+
+def test_a_floods_essays_travel_together_and_fail_alone(rig):
+    ids = [rig.send(text="short" if number == 10 else ESSAY) for number in range(14)]
+    rig.run(14)
+    assert sorted(map(len, rig.queue.waiting)) == [1] * 8 + [5]
+    assert resend_stalled(rig.database, rig.queue, grace=0) == 0
+    rig.http.post(f"/v1/jobs/{ids[11]}/cancel")
+
+    def picky(claim, bench):
+        assert claim.job.id != ids[12]
+        return WORK["retrieval"](claim, bench)
+
+    for _ in range(3):
+        rig.run(retrieval=picky)
+        rig.let_leases_run_out()
+    codes = [(rig.job(id_)["error"] or {}).get("code") for id_ in ids]
+    assert codes == [None] * 10 + ["too_short", "cancelled", "internal_error", None]
+    reports = [rig.http.get(f"/v1/checks/{id_}/report").json() for id_ in (ids[0], ids[9], ids[13])]
+    assert reports[0] == reports[1] == reports[2]
 
 
 def test_retention_deletes_old_submissions_and_keeps_sources(rig):

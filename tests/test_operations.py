@@ -91,7 +91,10 @@ def test_a_worker_loads_only_the_models_of_its_stage(cluster, source_folder):
         return any(part_of_path in m.path for child in children for m in child.memory_maps())
 
     assert [stage for stage in Stage if uses(stage, "fasttext")] == ["language_id"]
-    assert {stage for stage in Stage if uses(stage, "ctranslate2")} <= {"classification"}
+    assert {stage for stage in Stage if uses(stage, "ctranslate2")} <= {
+        "classification",
+        "translation",
+    }
     assert not any(uses(stage, "lexicon-") for stage in ("extraction", "language_id", "merge"))
 
 

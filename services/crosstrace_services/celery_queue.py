@@ -1,6 +1,6 @@
 """The cluster's queues: Celery on Redis."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import product
 
 import redis
@@ -8,7 +8,7 @@ from celery import Celery
 from kombu.exceptions import KombuError
 
 from crosstrace.errors import Unavailable
-from crosstrace.jobs.job import Stage, Task
+from crosstrace.jobs.job import Message, Stage
 from crosstrace.jobs.sweeper import TASK_LIMIT_SECONDS
 
 TASK_NAME = "crosstrace.run"
@@ -52,10 +52,10 @@ class CeleryQueue:
             worker_proc_alive_timeout=60,
         )
 
-    def send(self, tasks: Iterable[Task]) -> None:
+    def send(self, message: Message) -> None:
         try:
-            for task in tasks:
-                self.app.send_task(TASK_NAME, task, queue=queue_name(task.stage, task.is_bulk))
+            lane = queue_name(message[0].stage, message[0].is_bulk)
+            self.app.send_task(TASK_NAME, list(map(list, message)), queue=lane)
         except (KombuError, redis.RedisError, OSError) as error:
             raise Unavailable("the queue is unavailable") from error
 

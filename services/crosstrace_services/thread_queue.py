@@ -2,32 +2,31 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from itertools import product
 
-from crosstrace.jobs.job import Stage, Task
+from crosstrace.jobs.job import Message, Stage
 
 
 class ThreadQueue:
     def __init__(self) -> None:
         # Later stages first, so that jobs end one by one and not all at the last moment.
-        self._lanes: dict[tuple[str, bool], deque[Task]] = {
+        self._lanes: dict[tuple[str, bool], deque[Message]] = {
             lane: deque() for lane in product(reversed(Stage), (False, True))
         }
         self._changed = threading.Condition()
         self._bulk_first = False
 
-    def send(self, tasks: Iterable[Task]) -> None:
+    def send(self, message: Message) -> None:
         with self._changed:
-            for task in tasks:
-                self._lanes[task.stage, task.is_bulk].append(task)
-                self._changed.notify()
+            self._lanes[message[0].stage, message[0].is_bulk].append(message)
+            self._changed.notify()
 
     def depths(self) -> Mapping[tuple[str, bool], int]:
         with self._changed:
             return {lane: len(waiting) for lane, waiting in self._lanes.items()}
 
-    def consume(self, run: Callable[[Task], None], threads: int) -> None:
+    def consume(self, run: Callable[[Message], None], threads: int) -> None:
         """Returns at once. The threads end with the process; what they held is leased."""
 
         def loop() -> None:
@@ -37,7 +36,7 @@ class ThreadQueue:
         for _ in range(threads):
             threading.Thread(target=loop, daemon=True).start()
 
-    def _take(self) -> Task:
+    def _take(self) -> Message:
         with self._changed:
             self._changed.wait_for(lambda: any(self._lanes.values()))
             # The two kinds of lane take turns, so neither starves.

@@ -59,8 +59,8 @@ def _consume(stage: Stage, settings: Settings, work: "Mapping[str, Work]") -> No
         tasks = Tasks(catalogue.store.database, queue)
         return Runner(Bench(catalogue, tasks, method), {**WORK, **work})
 
-    def run(job: str, stage: str, part: int, is_bulk: bool) -> None:
-        runner().run(Task(job, stage, part, is_bulk))
+    def run(*tasks: tuple[str, str, int, bool]) -> None:
+        runner().run([Task(*task) for task in tasks])
 
     queue.app.task(name=TASK_NAME)(run)
     setup_logging.connect(lambda **_: None, weak=False)

@@ -1,4 +1,4 @@
-"""Runs any stage's task: claims it, keeps its lease alive, and decides what a failure means."""
+"""Runs any stage's tasks: claims them, keeps their leases, and decides what a failure means."""
 
 import logging
 import threading
@@ -16,7 +16,7 @@ from crosstrace.errors import (
     Unwritable,
     WorkerLost,
 )
-from crosstrace.jobs.job import Job, Stage, Task
+from crosstrace.jobs.job import Job, Message, Stage
 from crosstrace.jobs.tasks import LEASE_SECONDS, Claim, Outcome
 from crosstrace.methods import FINGERPRINT
 from crosstrace_services import metrics
@@ -56,74 +56,93 @@ class Runner:
     def __init__(self, bench: Bench, work: Mapping[str, Work] = WORK) -> None:
         self._bench, self._tasks, self._work = bench, bench.tasks, work
         self._held: set[Claim] = set()
-        self._held_lock = threading.Lock()
+        self._renewing = threading.Lock()
         threading.Thread(target=self._renew_leases, daemon=True).start()
 
-    def run(self, task: Task) -> None:
+    def run(self, message: Message) -> None:
         """Never raises. Whatever cannot be recorded now, the sweeper sends again."""
-        about = {"job": task.job, "stage": task.stage, "part": task.part}
-        start = time.perf_counter()
+        claims: list[Claim] = []
         try:
-            claim = self._tasks.claim(task)
-            if claim is None:
-                return
-            outcome, code = self._attempt(claim)
-            about |= {"attempt": claim.attempt, "code": code}
+            claims = self._tasks.claim(message)
+            self._held.update(claims)
+            self._run(claims)
         except Exception:
+            about = {"job": message[0].job, "stage": message[0].stage}
             log.warning("the task could not be recorded", extra=about, exc_info=True)
-            outcome = "retried"
+            metrics.TASKS.labels(message[0].stage, "retried").inc()
             time.sleep(_OUTAGE_PAUSE)
-        seconds = time.perf_counter() - start
-        metrics.TASKS.labels(task.stage, outcome).inc()
-        metrics.TASK_SECONDS.labels(task.stage).observe(seconds)
-        log.info("task %s", outcome, extra=about | {"seconds": round(seconds, 3)})
+        finally:
+            self._held.difference_update(claims)
 
-    def _attempt(self, claim: Claim) -> tuple[str, str]:
-        """The outcome, and an error code or `ok`."""
-        stage = claim.task.stage
-        try:
-            if claim.attempt > _ATTEMPTS:
-                raise WorkerLost(f"this document stopped the {stage} worker {_ATTEMPTS} times")
-            if claim.job.fingerprint != FINGERPRINT:
-                raise OutdatedIndex("another version of Crosstrace accepted this job; retry it")
-            with self._holding(claim):
-                _count(self._tasks.finish(claim, self._work[stage](claim, self._bench)))
-            return "done", "ok"
-        except _OUTAGES as outage:
-            log.warning("waiting: %s", outage, extra={"job": claim.job.id})
-            self._tasks.postpone(claim, _RETRY_SECONDS, counts=False)
-            time.sleep(_OUTAGE_PAUSE)
-            return "retried", outage.code
-        except CrosstraceError as known:
-            error = known
-        except Exception:
-            log.exception("the task raised", extra={"job": claim.job.id, "stage": stage})
-            error = InternalError(f"the {stage} worker failed {_ATTEMPTS} times; see its log")
-            if claim.attempt < _ATTEMPTS:
-                self._tasks.postpone(claim, _RETRY_SECONDS, counts=True)
-                return "retried", error.code
-        _count(self._tasks.fail(claim, error))
-        return "failed", error.code
+    def _run(self, claims: list[Claim]) -> None:
+        start, outcomes = time.perf_counter(), {}
+        for claim in claims:
+            with self._failures_handled([claim]):
+                outcomes[claim] = self._attempt(claim)
+        if outcomes:
+            with self._failures_handled(list(outcomes)):
+                _count_jobs(self._tasks.finish(outcomes))
+                seconds = (time.perf_counter() - start) / len(claims)
+                for claim in outcomes:
+                    metrics.TASK_SECONDS.labels(claim.task.stage).observe(seconds)
+                    _count_task(claim, "done", seconds=round(seconds, 3))
+
+    def _attempt(self, claim: Claim) -> Outcome:
+        if claim.attempt > _ATTEMPTS:
+            raise WorkerLost(
+                f"this document stopped the {claim.task.stage} worker {_ATTEMPTS} times"
+            )
+        if claim.job.fingerprint != FINGERPRINT:
+            raise OutdatedIndex("another version of Crosstrace accepted this job; retry it")
+        return self._work[claim.task.stage](claim, self._bench)
 
     @contextmanager
-    def _holding(self, claim: Claim) -> Iterator[None]:
-        self._held.add(claim)
+    def _failures_handled(self, claims: list[Claim]) -> Iterator[None]:
         try:
             yield
-        finally:
-            # A renewal that came after a postponement would undo it.
-            with self._held_lock:
-                self._held.remove(claim)
+        except _OUTAGES as outage:
+            log.warning("waiting: %s", outage, extra={"job": claims[0].job.id})
+            for claim in claims:
+                self._postpone(claim, outage, counts=False)
+            time.sleep(_OUTAGE_PAUSE)
+        except CrosstraceError as error:
+            for claim in claims:
+                self._fail(claim, error)
+        except Exception:
+            stage = claims[0].task.stage
+            log.exception("the task raised", extra={"job": claims[0].job.id, "stage": stage})
+            bug = InternalError(f"the {stage} worker failed {_ATTEMPTS} times; see its log")
+            for claim in claims:
+                if claim.attempt < _ATTEMPTS:
+                    self._postpone(claim, bug, counts=True)
+                else:
+                    self._fail(claim, bug)
+
+    def _postpone(self, claim: Claim, error: CrosstraceError, counts: bool) -> None:
+        # A renewal that came after this would undo it.
+        with self._renewing:
+            self._held.discard(claim)
+        self._tasks.postpone(claim, _RETRY_SECONDS, counts)
+        _count_task(claim, "retried", code=error.code)
+
+    def _fail(self, claim: Claim, error: CrosstraceError) -> None:
+        _count_jobs(self._tasks.fail(claim, error))
+        _count_task(claim, "failed", code=error.code)
 
     def _renew_leases(self) -> None:
         while True:
             time.sleep(LEASE_SECONDS / 4)
-            with self._held_lock, suppress(Exception):
+            with self._renewing, suppress(Exception):
                 self._tasks.renew(self._held.copy())
 
 
-def _count(ended: Job | None) -> None:
-    if ended:
-        metrics.JOBS.labels(ended.kind, ended.error_code or "ok").inc()
-        metrics.JOB_SECONDS.labels(ended.kind).observe(time.time() - ended.created_at)
-        log.info("job %s", ended.status, extra={"job": ended.id, "code": ended.error_code or "ok"})
+def _count_task(claim: Claim, outcome: str, **about: object) -> None:
+    metrics.TASKS.labels(claim.task.stage, outcome).inc()
+    log.info("task %s", outcome, extra=claim.task._asdict() | {"attempt": claim.attempt} | about)
+
+
+def _count_jobs(ended: list[Job]) -> None:
+    for job in ended:
+        metrics.JOBS.labels(job.kind, job.error_code or "ok").inc()
+        metrics.JOB_SECONDS.labels(job.kind).observe(time.time() - job.created_at)
+        log.info("job %s", job.status, extra={"job": job.id, "code": job.error_code or "ok"})

@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete, insert, update
@@ -12,35 +13,43 @@ from crosstrace.jobs.job import JOB_COLUMNS, Job
 from crosstrace.store.schema import deliveries, findings, jobs, tasks, uploads
 
 
-def end_job(connection: Connection, id_: str, error: CrosstraceError | None = None) -> Job | None:
-    """Returns the job if this call ended it, and None if it had ended before."""
-    now = time.time()
+def end_jobs(
+    connection: Connection, ids: Collection[str], error: CrosstraceError | None = None
+) -> list[Job]:
+    """Returns those that this call ended, and not those that had ended before."""
+    if not ids:
+        return []
     values = {
         "status": "failed" if error else "succeeded",
         "error_code": error and error.code,
         "error_detail": error and str(error),
-        "finished_at": now,
+        "finished_at": time.time(),
     }
-    change = update(jobs).where(jobs.c.id == id_, jobs.c.finished_at.is_(None)).values(values)
-    row = connection.execute(change.returning(*JOB_COLUMNS)).first()
-    if row is None:
-        return None
-    job = Job(*row)
-    connection.execute(delete(findings).where(findings.c.job == id_))
-    if error:
-        connection.execute(delete(tasks).where(tasks.c.job == id_))
+    change = update(jobs).where(jobs.c.id.in_(ids), jobs.c.finished_at.is_(None)).values(values)
+    ended = [Job(*row) for row in connection.execute(change.returning(*JOB_COLUMNS))]
+    leftovers = [findings, tasks] if error else [findings]
     # An upload that is itself at fault is of no use to a retry.
     if isinstance(error, FileError) and not isinstance(
         error, Cancelled | WorkerLost | InternalError
     ):
-        connection.execute(delete(uploads).where(uploads.c.job == id_))
-    if job.webhook_url:
-        data = {"id": id_, "kind": job.kind, "status": job.status, "error_code": job.error_code}
-        event = {
-            "type": f"job.{job.status}",
-            "timestamp": datetime.fromtimestamp(now, UTC).isoformat(),
-            "data": data,
-        }
-        delivery = {"id": f"msg_{secrets.token_hex(12)}", "job": id_, "body": json.dumps(event)}
-        connection.execute(insert(deliveries), delivery | {"attempts": 0, "due_at": now})
-    return job
+        leftovers.append(uploads)
+    for table in leftovers:
+        connection.execute(delete(table).where(table.c.job.in_([job.id for job in ended])))
+    if announced := [_delivery(job) for job in ended if job.webhook_url]:
+        connection.execute(insert(deliveries), announced)
+    return ended
+
+
+def _delivery(job: Job) -> dict[str, object]:
+    event = {
+        "type": f"job.{job.status}",
+        "timestamp": datetime.now(UTC).isoformat(),
+        "data": {
+            "id": job.id,
+            "kind": job.kind,
+            "status": job.status,
+            "error_code": job.error_code,
+        },
+    }
+    identity = {"id": f"msg_{secrets.token_hex(12)}", "job": job.id}
+    return identity | {"body": json.dumps(event), "attempts": 0, "due_at": job.finished_at}

@@ -1,7 +1,7 @@
 """Jobs, their tasks, and the queue that tasks wait in."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Protocol
@@ -90,18 +90,20 @@ def derived_id(*traits: Any) -> str:
 
 
 class Task(NamedTuple):
-    """All that a message carries."""
-
     job: str
     stage: str
     part: int
     is_bulk: bool
 
 
+#: Tasks of one stage and lane, which one worker takes together.
+Message = Sequence[Task]
+
+
 class Queue(Protocol):
     """Two lanes for each stage, each first in, first out. It may lose or repeat a message."""
 
-    def send(self, tasks: Iterable[Task]) -> None: ...
+    def send(self, message: Message) -> None: ...
 
     def depths(self) -> Mapping[tuple[str, bool], int]:
         """The messages waiting, by stage and by whether the lane is the bulk one."""

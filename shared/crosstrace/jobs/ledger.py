@@ -10,8 +10,18 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, selec
 from sqlalchemy.exc import IntegrityError
 
 from crosstrace.errors import Cancelled, Conflict, Forbidden, InvalidInput, NotFound, QueueFull
-from crosstrace.jobs.endings import end_job
-from crosstrace.jobs.job import JOB_COLUMNS, Job, Kind, Queue, Stage, Status, Task, derived_id
+from crosstrace.jobs.endings import end_jobs
+from crosstrace.jobs.job import (
+    JOB_COLUMNS,
+    Job,
+    Kind,
+    Message,
+    Queue,
+    Stage,
+    Status,
+    Task,
+    derived_id,
+)
 from crosstrace.jobs.keys import Key, Role
 from crosstrace.jobs.tasks import add_tasks, send_after_commit
 from crosstrace.methods import FINGERPRINT
@@ -120,7 +130,7 @@ class Ledger:
     def cancel(self, key: Key, id_: str) -> Job:
         self._require_own(key, id_)
         with self._database.writing() as connection:
-            end_job(connection, id_, Cancelled("the job was cancelled"))
+            end_jobs(connection, [id_], Cancelled("the job was cancelled"))
         job = self.get(key, id_)
         if job.error_code != Cancelled.code:
             raise Conflict("the job has already ended")
@@ -149,7 +159,7 @@ class Ledger:
             if row is None:
                 raise Conflict("only a failed job can be retried, and not if its file was at fault")
             job = Job(*row)
-            ready = add_tasks(connection, id_, job.is_bulk, stage, {0: b""})
+            ready = add_tasks(connection, [{Task(id_, stage.value, 0, job.is_bulk): b""}])
         send_after_commit(self._queue, ready)
         return job
 
@@ -160,7 +170,7 @@ class Ledger:
         is_import = job is not None and (job.tenant, job.kind) == (key.tenant, "source")
         with self._database.writing() as connection:
             removal = Cancelled("the source was removed")
-            was_running = is_import and end_job(connection, id_, removal)
+            was_running = is_import and end_jobs(connection, [id_], removal)
             if is_import:
                 connection.execute(uploads.delete().where(uploads.c.job == id_))
                 connection.execute(update(jobs).where(jobs.c.id == id_).values(name=""))
@@ -178,14 +188,14 @@ class Ledger:
         ids: list[str],
         batch: str | None,
         digest: str,
-    ) -> tuple[list[Job], list[Task]]:
+    ) -> tuple[list[Job], list[Message]]:
         is_import = request.kind == "source"
         waiting = connection.execute(
             _UNFINISHED, {"tenant": key.tenant, "is_import": is_import}
         ).scalar_one()
         if waiting + len(ids) > self._most_queued:
             raise QueueFull(f"a tenant may have {self._most_queued:,} unfinished jobs of this kind")
-        accepted, ready = [], []
+        accepted = []
         for position, (id_, files) in enumerate(zip(ids, request.files, strict=True), waiting):
             row = {
                 "id": id_,
@@ -210,9 +220,9 @@ class Ledger:
                 for n, (name, data) in enumerate(files)
             ]
             connection.execute(insert(uploads), stored)
-            ready += add_tasks(connection, id_, job.is_bulk, Stage.extraction, {0: b""})
             accepted.append(job)
-        return accepted, ready
+        first = [{Task(job.id, job.stage, 0, job.is_bulk): b""} for job in accepted]
+        return accepted, add_tasks(connection, first)
 
     def _find(self, id_: str) -> Job | None:
         with self._database.reading() as connection:

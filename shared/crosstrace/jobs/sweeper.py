@@ -23,8 +23,8 @@ _TASKS = select(tasks.c.job, tasks.c.stage, tasks.c.part, tasks.c.is_bulk, tasks
 def resend_stalled(database: Database, queue: Queue, grace: float = _GRACE_SECONDS) -> int:
     """Send again each task whose lease has run out, or whose message is gone. Returns how many.
 
-    A lane is first in, first out. So if it holds n messages they are those of the n tasks sent
-    last, and a task that waits and is not among those has no message.
+    A lane is first in, first out. So if it holds n messages they are the n that were sent
+    last, and a task that waits and is in none of those has no message.
     """
     now, depths = time.time(), queue.depths()
     with database.reading() as connection:
@@ -32,15 +32,14 @@ def resend_stalled(database: Database, queue: Queue, grace: float = _GRACE_SECON
             connection.execute(_TASKS.where(tasks.c.lease.is_not(None), tasks.c.time < now))
         )
         for (stage, is_bulk), depth in depths.items():
-            waiting = _TASKS.where(
-                tasks.c.stage == stage,
-                tasks.c.is_bulk == is_bulk,
-                tasks.c.lease.is_(None),
-                # One sent since the lane was measured is not among those counted.
-                tasks.c.time <= now,
+            # One sent since the lane was measured is not among those counted.
+            waits = tasks.c.lease.is_(None) & (tasks.c.time <= now)
+            waits &= (tasks.c.stage == stage) & (tasks.c.is_bulk == is_bulk)
+            times = select(tasks.c.time).where(waits).distinct().order_by(tasks.c.time.desc())
+            newest_lost = times.offset(depth).limit(1).correlate(None).scalar_subquery()
+            rows += connection.execute(
+                _TASKS.where(waits, tasks.c.time <= newest_lost, tasks.c.time <= now - grace)
             )
-            beyond = connection.execute(waiting.order_by(tasks.c.time.desc()).offset(depth))
-            rows += [row for row in beyond if row.time <= now - grace]
     unchanged = update(tasks).where(
         tasks.c.job == bindparam("job_"),
         tasks.c.stage == bindparam("stage_"),

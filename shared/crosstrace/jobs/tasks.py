@@ -1,20 +1,22 @@
 """Hands each task to one worker at a time, and takes its outcome exactly once.
 
-A worker holds a task by a lease, which it renews while it lives. Every transaction here locks the
-job's row before any task's, so none can deadlock with another.
+A worker holds a task by a lease, which it renews while it lives. An outcome is taken under a
+lock on its job, so it cannot cross a cancellation or the outcome of another part.
 """
 
 import logging
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
 from crosstrace.errors import CrosstraceError, Unavailable
-from crosstrace.jobs.endings import end_job
-from crosstrace.jobs.job import JOB_COLUMNS, Job, Queue, Result, Stage, Task
+from crosstrace.jobs.endings import end_jobs
+from crosstrace.jobs.job import JOB_COLUMNS, Job, Message, Queue, Result, Stage, Task
 from crosstrace.store.database import Database
 from crosstrace.store.schema import findings, jobs, tasks, uploads
 
@@ -22,9 +24,13 @@ log = logging.getLogger(__name__)
 
 #: A killed worker's task waits this long. A live worker renews three times in it.
 LEASE_SECONDS = 30
+# A hop between queues costs about as much as a short essay's share of most stages, so the essays
+# of a flood travel in groups: small enough that a group takes no longer than a part of a thesis.
+_GROUP_TASKS, _GROUP_BYTES = 16, 32_000
+_CHANGING = ("stage", "parts", "parts_done", "result")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
     job: Job
     task: Task
@@ -46,46 +52,59 @@ class Outcome:
     #: Writes to the store. They happen together with the rest, or not at all.
     save: Callable[[], Result | None] | None = None
 
+    @property
+    def is_last(self) -> bool:
+        return self.next is None and self.runs is None
 
-class _Stale(Exception):
-    """Rolls back a transaction for a task that is done, or is another worker's."""
 
-
-_THIS_JOB = (jobs.c.id == bindparam("id_")) & jobs.c.finished_at.is_(None)
-_THIS_TASK = (
-    (tasks.c.job == bindparam("id_"))
+_IN_JOBS = tasks.c.job.in_(bindparam("jobs"))
+_CHOSEN = (
+    _IN_JOBS
     & (tasks.c.stage == bindparam("stage_"))
-    & (tasks.c.part == bindparam("part_"))
+    & tuple_(tasks.c.job, tasks.c.part).in_(bindparam("parts"))
 )
-_LEASED = _THIS_TASK & (tasks.c.lease == bindparam("lease_"))
-_UPDATE_JOB = update(jobs).where(_THIS_JOB).returning(*JOB_COLUMNS)
-_COUNT_PART = _UPDATE_JOB.values(parts_done=jobs.c.parts_done + 1)
+_LEASED = _CHOSEN & tasks.c.lease.in_(bindparam("leases"))
 _TAKE = (
     update(tasks)
-    .where(_THIS_TASK, tasks.c.lease.is_(None) | (tasks.c.time < bindparam("now")))
+    .where(_CHOSEN, tasks.c.lease.is_(None) | (tasks.c.time < bindparam("now")))
     .values(attempts=tasks.c.attempts + 1)
-    .returning(tasks.c.input, tasks.c.attempts)
+    .returning(tasks.c.job, tasks.c.part, tasks.c.input, tasks.c.attempts)
 )
-_GET_JOB = select(*JOB_COLUMNS).where(_THIS_JOB)
-_DONE = delete(tasks).where(_LEASED)
-_ADD = insert(tasks)
+_GIVE_BACK = delete(tasks).where(_LEASED).returning(tasks.c.job, tasks.c.part)
+_UNFINISHED = jobs.c.id.in_(bindparam("jobs")) & jobs.c.finished_at.is_(None)
+_JOBS = select(*JOB_COLUMNS).where(_UNFINISHED)
+_LOCK_JOBS = _JOBS.order_by(jobs.c.id).with_for_update(key_share=True)
+_CHANGE_JOB = update(jobs).where(jobs.c.id == bindparam("id_"))
+_FRESH_CHECKS = (
+    select(tasks.c.job, func.length(uploads.c.data))
+    .select_from(tasks.join(jobs).join(uploads))
+    .where(tasks.c.stage == Stage.extraction.value, tasks.c.is_bulk, tasks.c.attempts == 0)
+    .where(jobs.c.kind == "check")
+    .order_by(tasks.c.time)
+    .limit(_GROUP_TASKS - 1)
+)
 
 
-def add_tasks(
-    connection: Connection, job: str, is_bulk: bool, stage: Stage, inputs: Mapping[int, bytes]
-) -> list[Task]:
-    added = [Task(job, stage.value, part, is_bulk) for part in inputs]
-    rest = {"attempts": 0, "time": time.time()}
-    connection.execute(_ADD, [t._asdict() | rest | {"input": inputs[t.part]} for t in added])
-    return added
+def add_tasks(connection: Connection, messages: Sequence[Mapping[Task, bytes]]) -> list[Message]:
+    """The tasks of one message share a time, and no others do: the sweeper counts on it."""
+    now = time.time()
+    rows = [
+        task._asdict() | {"input": given, "attempts": 0, "time": now + number / 1e6}
+        for number, message in enumerate(messages)
+        for task, given in message.items()
+    ]
+    if rows:
+        connection.execute(insert(tasks), rows)
+    return [list(message) for message in messages]
 
 
-def send_after_commit(queue: Queue, ready: Sequence[Task]) -> None:
+def send_after_commit(queue: Queue, messages: Sequence[Message]) -> None:
     try:
-        queue.send(ready)
+        for message in messages:
+            queue.send(message)
     except Unavailable:
         log.warning(
-            "the queue is away; the sweeper will send the task", extra={"job": ready[0].job}
+            "the queue is away; the sweeper will send the task", extra={"job": message[0].job}
         )
 
 
@@ -93,19 +112,29 @@ class Tasks:
     def __init__(self, database: Database, queue: Queue) -> None:
         self._database, self._queue = database, queue
 
-    def claim(self, task: Task) -> Claim | None:
-        """None if the message is a repeat: the task is done, or a live worker has it."""
-        now, lease = time.time(), secrets.token_hex(8)
-        values = {"now": now, "lease": lease, "time": now + LEASE_SECONDS}
-        with self._database.writing() as connection:
-            if task.stage == Stage.extraction:
-                row = connection.execute(
-                    _UPDATE_JOB, {"id_": task.job, "status": "running"}
-                ).first()
-            else:
-                row = connection.execute(_GET_JOB, {"id_": task.job}).first()
-            taken = row and connection.execute(_TAKE, _named(task) | values).first()
-        return Claim(Job(*row), task, taken.input, taken.attempts, lease) if row and taken else None
+    def claim(self, message: Message) -> list[Claim]:
+        """Leaves out a task that is done, or that a live worker has.
+
+        A check from a flood takes other small ones along, and they go through the stages together.
+        After a crash each is sent again alone, so a document that kills its worker fails alone.
+        """
+        claims = self._take(message)
+        match claims:
+            case [Claim(Job(kind="check"), Task(_, Stage.extraction, _, True) as lead, _, 1)]:
+                with self._database.reading() as connection:
+                    fresh = connection.execute(_FRESH_CHECKS).all()
+                sizes = accumulate(size for _, size in fresh)
+                ids = [
+                    id_
+                    for (id_, _), total in zip(fresh, sizes, strict=True)
+                    if total <= _GROUP_BYTES
+                ]
+                claims += self._take([lead._replace(job=id_) for id_ in ids]) if ids else []
+        if claims and claims[0].task.stage == Stage.extraction:
+            with self._database.writing() as connection:
+                started = update(jobs).where(_UNFINISHED).values(status="running")
+                connection.execute(started, {"jobs": [claim.job.id for claim in claims]})
+        return claims
 
     def renew(self, claims: Iterable[Claim]) -> None:
         for claim in claims:
@@ -115,24 +144,35 @@ class Tasks:
         """The sweeper sends the task again once the lease, shortened to `seconds`, runs out."""
         self._hold(claim, seconds, claim.attempt - (not counts))
 
-    def finish(self, claim: Claim, outcome: Outcome) -> Job | None:
-        """Returns the job if this ended it."""
-        try:
-            with self._database.writing() as connection:
-                ready, ended = self._finish(connection, claim, outcome)
-        except _Stale:
-            return None
-        if ready:
-            send_after_commit(self._queue, ready)
+    def finish(self, outcomes: Mapping[Claim, Outcome]) -> list[Job]:
+        """For the claims of one message. Returns the jobs that this ended."""
+        with self._database.writing() as connection:
+            claims, states = self._give_back(connection, list(outcomes))
+            if not claims:
+                return []
+            following: dict[Task, bytes] = {}
+            for claim in claims:
+                job = states[claim.job.id] = _advanced(states[claim.job.id], outcomes[claim])
+                following |= _following(job, outcomes[claim])
+            ids = {claim.job.id for claim in claims}
+            changes = [
+                {"id_": i} | {name: getattr(states[i], name) for name in _CHANGING} for i in ids
+            ]
+            connection.execute(_CHANGE_JOB, changes)
+            if claims[0].task.stage == Stage.extraction:
+                connection.execute(delete(uploads).where(uploads.c.job.in_(ids)))
+            found = [(claim.task, outcomes[claim].runs) for claim in claims]
+            if rows := [{"job": t.job, "part": t.part, "runs": runs} for t, runs in found if runs]:
+                connection.execute(insert(findings), rows)
+            ended = end_jobs(connection, [c.job.id for c in claims if outcomes[c].is_last])
+            messages = add_tasks(connection, _as_messages(following))
+        send_after_commit(self._queue, messages)
         return ended
 
-    def fail(self, claim: Claim, error: CrosstraceError) -> Job | None:
-        try:
-            with self._database.writing() as connection:
-                self._take_back(connection, claim, {"stage": claim.task.stage})
-                return end_job(connection, claim.job.id, error)
-        except _Stale:
-            return None
+    def fail(self, claim: Claim, error: CrosstraceError) -> list[Job]:
+        with self._database.writing() as connection:
+            still_ours, _ = self._give_back(connection, [claim])
+            return end_jobs(connection, [each.job.id for each in still_ours], error)
 
     def uploads(self, job: Job) -> list[tuple[str, bytes]]:
         query = select(uploads.c.name, uploads.c.data).where(uploads.c.job == job.id)
@@ -144,51 +184,70 @@ class Tasks:
         with self._database.reading() as connection:
             return list(connection.scalars(query))
 
-    def _finish(
-        self, connection: Connection, claim: Claim, outcome: Outcome
-    ) -> tuple[list[Task], Job | None]:
-        id_, part, following = claim.job.id, claim.task.part, outcome.next
-        changes: dict[str, object] = {
-            "stage": following[0].value if following else claim.task.stage
-        }
-        if following and following[0] == Stage.retrieval:
-            changes["parts"] = len(following[1])
-        if outcome.result:
-            changes["result"] = outcome.result.model_dump_json()
-        job = self._take_back(connection, claim, changes, counts_part=outcome.runs is not None)
-        if claim.task.stage == Stage.extraction:
-            connection.execute(delete(uploads).where(uploads.c.job == id_))
-        if outcome.save and (result := outcome.save()):
-            connection.execute(_UPDATE_JOB, {"id_": id_, "result": result.model_dump_json()})
-        if outcome.runs is not None:
-            connection.execute(insert(findings), {"job": id_, "part": part, "runs": outcome.runs})
-            if job.parts_done < job.parts:
-                return [], None
-            connection.execute(_UPDATE_JOB, {"id_": id_, "stage": Stage.merge.value})
-            following = Stage.merge, {0: b""}
-        if following is None:
-            return [], end_job(connection, id_)
-        return add_tasks(connection, id_, job.is_bulk, *following), None
+    def _take(self, message: Message) -> list[Claim]:
+        now, lease = time.time(), secrets.token_hex(8)
+        chosen, values = _chosen(message), {"now": now, "lease": lease, "time": now + LEASE_SECONDS}
+        with self._database.writing() as connection:
+            taken = connection.execute(_TAKE, chosen | values).all()
+            states = (
+                {row.id: Job(*row) for row in connection.execute(_JOBS, chosen)} if taken else {}
+            )
+        return [
+            Claim(states[id_], message[0]._replace(job=id_, part=part), given, attempts, lease)
+            for id_, part, given, attempts in taken
+            if id_ in states
+        ]
 
-    def _take_back(
-        self,
-        connection: Connection,
-        claim: Claim,
-        changes: Mapping[str, object],
-        counts_part: bool = False,
-    ) -> Job:
-        statement = _COUNT_PART if counts_part else _UPDATE_JOB
-        row = connection.execute(statement, {"id_": claim.job.id, **changes}).first()
-        held = _named(claim.task) | {"lease_": claim.lease}
-        if row is None or not connection.execute(_DONE, held).rowcount:
-            raise _Stale
-        return Job(*row)
+    def _give_back(
+        self, connection: Connection, claims: Sequence[Claim]
+    ) -> tuple[list[Claim], dict[str, Job]]:
+        """Deletes the tasks that are still this worker's. Returns those, and their locked jobs."""
+        chosen = _leased(claims)
+        states = {row.id: Job(*row) for row in connection.execute(_LOCK_JOBS, chosen)}
+        ours = {(id_, part) for id_, part in connection.execute(_GIVE_BACK, chosen)}
+        return [c for c in claims if (c.job.id, c.task.part) in ours and c.job.id in states], states
 
     def _hold(self, claim: Claim, seconds: float, attempts: int) -> None:
-        values = {"lease_": claim.lease, "time": time.time() + seconds, "attempts": attempts}
+        values = {"time": time.time() + seconds, "attempts": attempts}
         with self._database.writing() as connection:
-            connection.execute(update(tasks).where(_LEASED), _named(claim.task) | values)
+            connection.execute(update(tasks).where(_LEASED), _leased([claim]) | values)
 
 
-def _named(task: Task) -> dict[str, object]:
-    return {"id_": task.job, "stage_": task.stage, "part_": task.part}
+def _chosen(message: Message) -> dict[str, object]:
+    parts = [(task.job, task.part) for task in message]
+    return {"stage_": message[0].stage, "jobs": [task.job for task in message], "parts": parts}
+
+
+def _leased(claims: Sequence[Claim]) -> dict[str, object]:
+    return _chosen([claim.task for claim in claims]) | {"leases": list({c.lease for c in claims})}
+
+
+def _advanced(job: Job, outcome: Outcome) -> Job:
+    """Runs the outcome's writes, and gives the job as it then stands."""
+    if result := (outcome.save and outcome.save()) or outcome.result:
+        job = replace(job, result=result.model_dump_json())
+    if outcome.next:
+        stage, inputs = outcome.next
+        return replace(
+            job, stage=stage.value, parts=len(inputs) if stage == Stage.retrieval else job.parts
+        )
+    if outcome.runs:
+        is_last = job.parts_done + 1 == job.parts
+        return replace(
+            job, parts_done=job.parts_done + 1, stage=Stage.merge.value if is_last else job.stage
+        )
+    return job
+
+
+def _following(job: Job, outcome: Outcome) -> dict[Task, bytes]:
+    starts_merge = outcome.runs and job.stage == Stage.merge
+    inputs = outcome.next[1] if outcome.next else {0: b""} if starts_merge else {}
+    return {Task(job.id, job.stage, part, job.is_bulk): given for part, given in inputs.items()}
+
+
+def _as_messages(following: Mapping[Task, bytes]) -> list[dict[Task, bytes]]:
+    """Small jobs stay together. The parts of a long one go apart, for workers to share."""
+    parts = Counter(task.job for task in following)
+    together = {task: given for task, given in following.items() if parts[task.job] == 1}
+    apart = [{task: given} for task, given in following.items() if parts[task.job] > 1]
+    return [together, *apart] if together else apart

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from sqlalchemy import Connection, Table, bindparam, insert, select
+from sqlalchemy import Connection, Executable, Table, bindparam, insert, select
 
 from crosstrace.errors import DamagedLibrary
 from crosstrace.text.span import Span
@@ -40,16 +41,20 @@ def write_pieces(
 
 def read_pieces(connection: Connection, table: Table, keys: Sequence[int]) -> dict[int, bytes]:
     """Those of the keys that exist."""
-    query = select(table.c.key, table.c.sealed).where(table.c.key.in_(bindparam("keys")))
     pieces = {}
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         batch = keys[start : start + _KEYS_PER_QUERY]
-        for key, sealed in connection.execute(query, {"keys": batch}).all():
+        for key, sealed in connection.execute(_by_keys(table), {"keys": batch}).all():
             # SQLite does not notice a changed byte inside a value.
             if not isinstance(sealed, bytes) or _checksum(piece := sealed[4:]) != sealed[:4]:
                 raise DamagedLibrary("a stored source fails its checksum; restore a backup")
             pieces[key] = piece
     return pieces
+
+
+@cache
+def _by_keys(table: Table) -> Executable:
+    return select(table.c.key, table.c.sealed).where(table.c.key.in_(bindparam("keys")))
 
 
 def _checksum(piece: bytes) -> bytes:

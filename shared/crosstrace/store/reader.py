@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import fields
+from functools import lru_cache
 
-from sqlalchemy import Table, select
+from sqlalchemy import Table, bindparam, select
 
 from crosstrace.documents import Part, Source
 from crosstrace.errors import DamagedLibrary, SourceRemoved
@@ -14,6 +15,11 @@ from crosstrace.store.schema import documents, parts, texts
 from crosstrace.text.span import Span
 
 SOURCE_COLUMNS = [documents.c[field.name] for field in fields(Source)]
+_REMEMBERED_CHUNKS = 32
+# Filtered by tenant in Python: in SQL, the planner would walk all the tenant's documents.
+_DESCRIBE = select(
+    documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS
+).where(documents.c.id.in_(bindparam("ids")))
 
 
 class StoredSources:
@@ -24,6 +30,8 @@ class StoredSources:
 
     def __init__(self, database: Database, tenant: str, own: Collection[str] = ()) -> None:
         self._own = own
+        # The encoder reads a passage sentence by sentence.
+        self._chunk = lru_cache(_REMEMBERED_CHUNKS)(lambda *place: self._read(texts, [place])[0])
         self._database = database
         self._tenant = tenant
         self._known: dict[str, tuple[int, Source]] = {}
@@ -31,10 +39,8 @@ class StoredSources:
     def describe(self, ids: Collection[str]) -> Mapping[str, Source]:
         if not ids:
             return {}
-        # Filtered here and not in SQL, where the planner would walk all the tenant's documents.
-        columns = (documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS)
         with self._database.reading() as connection:
-            rows = connection.execute(select(*columns).where(documents.c.id.in_(ids))).all()
+            rows = connection.execute(_DESCRIBE, {"ids": list(ids)}).all()
         described = {}
         for tenant, state, serial, *values in rows:
             readable = state == "searchable" or (state == "recorded" and values[0] in self._own)
@@ -50,6 +56,8 @@ class StoredSources:
     def text(self, source: str, span: Span) -> str:
         end = min(span.end, self._source(source)[1].characters)
         numbers, within = chunks_covering(Span(span.start, end))
+        if len(numbers) == 1:
+            return within.cut(self._chunk(source, numbers[0]).decode())
         return within.cut(b"".join(self._read(texts, [(source, n) for n in numbers])).decode())
 
     def whole_text(self, source: str) -> str:
