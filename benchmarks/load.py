@@ -121,8 +121,8 @@ def run_cluster(flood: Client, other: Client, paths: list[Path], log: Path) -> f
     entries = (json.loads(line) for line in log.read_text().splitlines() if line.startswith("{"))
     tasks = [entry for entry in entries if entry["message"] == "task done"]
     if tasks:
-        first = datetime.fromisoformat(tasks[0]["time"]).timestamp() - tasks[0]["seconds"]
-        print(f"the second worker took a task after {first - joined:.0f} s, and did {len(tasks)}")
+        first = datetime.fromisoformat(tasks[0]["time"]).timestamp()
+        print(f"the second worker did {len(tasks)} tasks, the first after {first - joined:.0f} s")
     print("failed:", [(job["name"], job["error"]["code"]) for job in jobs if job["error"]])
     median, p95 = np.percentile(polls, [50, 95]) * 1000
     print(f"{len(polls)} polls: median {median:.0f} ms, p95 {p95:.0f} ms")
