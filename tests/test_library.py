@@ -12,6 +12,8 @@ from crosstrace.errors import (
     NotFound,
     OutdatedIndex,
 )
+from crosstrace.stages.classification import grid
+from crosstrace.stages.classification.features import step_features
 from topics import TOPICS, document, essay, innocent, sentences, source, write
 
 ESSAY = document(essay("bees", "de"))
@@ -78,6 +80,22 @@ def test_a_passage_longer_than_a_part_is_one_match(own, tmp_path):
     own.add(write(tmp_path / "long.txt", text))
     [match] = own.check(document(text)).matches
     assert (match.kind, match.submission.text, match.source.text) == ("verbatim", text, text)
+
+
+def test_a_text_that_repeats_one_sentence_is_matched_without_trying_every_pair(
+    own, tmp_path, monkeypatch
+):
+    measured = []
+
+    def counting(pool, rows, columns):
+        measured.append(len(rows))
+        assert sum(measured) < 300 * 1000
+        return step_features(pool, rows, columns)
+
+    monkeypatch.setattr(grid, "step_features", counting)
+    sentence = sentences("bees", "innocent", "en")[0]
+    own.add(write(tmp_path / "repeats.txt", f"{sentence} " * 5000))
+    assert own.check(document(f"{sentence} " * 300)).similarity > 0.95
 
 
 def test_a_check_stores_nothing(own):

@@ -1,5 +1,6 @@
 """The steps between a part of a submission and its sources that have been looked at so far."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -25,6 +26,9 @@ from crosstrace.text.span import Span
 
 # Sentences are joined only to reach about the size of the other side.
 _MOST_MISMATCH = 0.55
+# Steps followed from one sentence into one source. Prose needs a handful; in a text that repeats
+# itself every step is promising, and following them all would take quadratic time.
+_MOST_FOLLOWED = 40
 _COLUMN_BITS = 24
 
 
@@ -50,6 +54,7 @@ class Grid:
         self._source_parts: dict[tuple[str, int], Part] = {}
         self._source_slots: dict[int, int] = {}
         self._seen: set[int] = set()
+        self._followed: Counter[tuple[int, int]] = Counter()
 
     def first_steps(self, candidates: Sequence[Candidate]) -> Ints:
         steps = [
@@ -77,7 +82,7 @@ class Grid:
             self.log_odds = np.concatenate([self.log_odds, log_odds])
             self.row_slots = np.concatenate([self.row_slots, rows])
             self.column_slots = np.concatenate([self.column_slots, columns])
-            steps = neighbours(steps[log_odds > promising])
+            steps = neighbours(self._within_allowance(steps[log_odds > promising]))
 
     def pair(self, step: int) -> Pair:
         return Pair(self._span(self.row_slots[step]), self._span(self.column_slots[step]))
@@ -89,6 +94,13 @@ class Grid:
 
     def source_id(self, step: int) -> str:
         return self.sources[int(self.steps[step, SOURCE])].id
+
+    def _within_allowance(self, steps: Ints) -> Ints:
+        allowed = np.zeros(len(steps), dtype=bool)
+        for at, (source, row) in enumerate(steps[:, [SOURCE, ROW]].tolist()):
+            self._followed[source, row] += 1
+            allowed[at] = self._followed[source, row] <= _MOST_FOLLOWED
+        return steps[allowed]
 
     def _span(self, slots: Ints) -> Span:
         first, last = int(slots[0]), int(slots[slots >= 0][-1])
