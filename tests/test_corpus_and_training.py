@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from crosstrace.errors import InvalidInput
+from crosstrace.errors import InvalidInput, Unwritable
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import Recipe, build_corpus
 from crosstrace.models.classifier import Classifier
@@ -64,6 +64,13 @@ def test_a_seed_fixes_the_cases_whatever_the_source_language(numbered, tmp_path)
 def test_a_language_that_the_text_lacks_is_refused(numbered, tmp_path):
     with pytest.raises(InvalidInput, match="too little text in fi"):
         built(numbered, tmp_path, "fi")
+
+
+def test_a_file_in_the_way_of_the_collection_is_named(numbered):
+    with pytest.raises(InvalidInput, match="not an empty folder"):
+        built(numbered, numbered)
+    with pytest.raises(Unwritable):
+        built(numbered, numbered / "inside")
 
 
 def test_a_trained_classifier_is_json_and_can_be_used(cli, library, tmp_path):

@@ -181,16 +181,14 @@ def choose_sources(sources: Iterable[Source], names: Sequence[str]) -> list[Sour
 
 def _commit(folder: LibraryFolder, batch: list[_Analysed]) -> list[Added]:
     """A file that comes twice in one run may be analysed before its twin is stored."""
-    fresh = {
-        (prepared.document.name, prepared.document.sha256): (path, prepared, entries)
-        for path, prepared, entries in reversed(batch)
-        if not folder.store.find(TENANT, prepared.document)
-    }
-    added = folder.add([item[1:] for item in fresh.values()]) if fresh else []
-    new = {id(item[1]): source for item, source in zip(fresh.values(), added, strict=True)}
+    fresh: dict[Document, tuple[Prepared, list[Entry]]] = {}
+    for _, prepared, entries in batch:
+        if not folder.store.find(TENANT, prepared.document):
+            fresh.setdefault(prepared.document, (prepared, entries))
+    new = dict(zip(fresh, folder.add(list(fresh.values())), strict=True)) if fresh else {}
     outcomes = []
     for path, prepared, _ in batch:
-        if source := new.get(id(prepared)):
+        if source := new.pop(prepared.document, None):
             outcomes.append(Added(path, source, True, prepared.unchecked))
         elif source := folder.store.find(TENANT, prepared.document):
             outcomes.append(Added(path, source, is_new=False))

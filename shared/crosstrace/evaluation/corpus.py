@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from crosstrace.errors import InvalidInput
+from crosstrace.errors import InvalidInput, Unwritable
 from crosstrace.evaluation.annotations import Annotation, render_annotations
 from crosstrace.evaluation.parallel import Paragraph, Segment, read_parallel
 from crosstrace.text.span import Span
@@ -78,12 +78,15 @@ class _Source:
 
 def build_corpus(files: Sequence[Path], folder: Path, recipe: Recipe) -> int:
     """Write `src`, `susp` and `truth` into an empty folder. Returns the number of cases."""
-    if folder.exists() and any(folder.iterdir()):
-        raise InvalidInput(f"{folder} is not empty")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InvalidInput(f"{folder} is not an empty folder")
     chance, language_chance = random.Random(recipe.seed), random.Random(recipe.seed)
     source_texts, hosts = _deal(files, recipe, chance)
-    for name in ("src", "susp", "truth"):
-        (folder / name).mkdir(parents=True, exist_ok=True)
+    try:
+        for name in ("src", "susp", "truth"):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Unwritable(f"cannot write into {folder}: {error.strerror}") from error
 
     sources = []
     for number, text in enumerate(source_texts, 1):
