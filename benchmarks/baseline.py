@@ -13,9 +13,9 @@ import numpy as np
 
 from crosstrace.arrays import Floats, Ints, unit_rows
 from crosstrace.evaluation.annotations import Annotation
-from crosstrace.files import read_document
 from crosstrace.models.loader import Models
 from crosstrace.stages.classification.alignment import align
+from crosstrace.stages.extraction import read_document
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
 

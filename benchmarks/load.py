@@ -23,8 +23,8 @@ from run import CROSSTRACE, seconds
 
 from crosstrace import Client, Settings
 from crosstrace.evaluation.annotations import read_annotations
-from crosstrace.files import read_document, read_file
 from crosstrace.jobs.keys import Keys, Role
+from crosstrace.stages.extraction import read_document
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
 from crosstrace_services.wiring import cluster_database
@@ -95,7 +95,11 @@ def run_cluster(flood: Client, other: Client, paths: list[Path], log: Path) -> f
     threading.Thread(target=poll, daemon=True).start()
     start = time.time()
     with ThreadPoolExecutor(SENDERS) as pool:
-        list(pool.map(lambda p: ids.append(flood.submit("checks", file=read_file(p))), paths))
+        list(
+            pool.map(
+                lambda p: ids.append(flood.submit("checks", file=(p.name, p.read_bytes()))), paths
+            )
+        )
     print(f"all accepted after {time.time() - start:.0f} s")
     asked = time.time()
     other.check(paths[0])

@@ -10,6 +10,10 @@ RUN python -m venv /opt/crosstrace \
 
 FROM python:3.12-slim
 COPY --from=build /opt/crosstrace /opt/crosstrace
+# OCR in every language that Tesseract has, and LibreOffice for old Word files.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends tesseract-ocr-all libreoffice-writer-nogui \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --no-create-home crosstrace \
     && install --directory --owner crosstrace /models
 # The models are not in the image. All workers share one copy, so that they agree on every term.

@@ -11,6 +11,7 @@ from crosstrace import Library, Settings
 from crosstrace.methods import choose_method
 from crosstrace.models.loader import Models
 from crosstrace_services.local.cluster import LocalCluster
+from crosstrace_services.local.programs import install
 from servers import Receiver
 from topics import LANGUAGES, TOPICS, source, write
 
@@ -99,6 +100,19 @@ def new_cluster(models, tmp_path_factory):
 @pytest.fixture(scope="session")
 def cluster(new_cluster):
     return new_cluster()
+
+
+@pytest.fixture
+def with_tesseract(monkeypatch):
+    """conda-forge's, which has the data of every language."""
+    install(prefix := Settings().cache / "tesseract", "tesseract=5")
+    monkeypatch.setenv("PATH", f"{prefix / 'bin'}:{os.environ['PATH']}")
+    return prefix
+
+
+@pytest.fixture
+def without_programs(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ class Caller:
         return Caller(*self._place, role, self.tenant, **options)
 
     def send(self, route, text, name="essay.txt", webhook_url=None):
-        return self.client.submit(route, webhook_url, **upload(text, name))
+        return self.client.submit(route, webhook_url=webhook_url, **upload(text, name))
 
     def ended(self, id_, seconds=120):
         return eventually(lambda: (job := self.client.job(id_, 5))["finished_at"] and job, seconds)
@@ -92,6 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Location", "/elsewhere")
         self.send_header("Content-Length", "0")
         self.end_headers()
+
+    def do_GET(self):
+        self.server.received.append((dict(self.headers), b""))
+        self.send_error(404)
+
+    do_HEAD = do_OPTIONS = do_PROPFIND = do_GET
 
     def log_message(self, *_):
         pass

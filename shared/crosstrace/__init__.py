@@ -1,28 +1,14 @@
 """Crosstrace finds passages that were copied, paraphrased or translated from known sources."""
 
-from crosstrace.client import Client
-from crosstrace.comparison import compare
-from crosstrace.documents import Document, Source
-from crosstrace.errors import CrosstraceError
-from crosstrace.files import Failure
-from crosstrace.library import Added, Library
-from crosstrace.reports.formats import FORMATS
-from crosstrace.reports.report import Match, Report
-from crosstrace.settings import Settings
-from crosstrace.stages.extraction import extract
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "FORMATS",
-    "Added",
-    "Client",
-    "CrosstraceError",
-    "Document",
-    "Failure",
-    "Library",
-    "Match",
-    "Report",
-    "Settings",
-    "Source",
-    "compare",
-    "extract",
-]
+if TYPE_CHECKING:
+    from crosstrace.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # A parser's process imports this package too, and must not wait for numba and the rest.
+        if name in ("__all__", "compare", "extract") or name[:1].isupper():
+            return getattr(import_module("crosstrace.api"), name)
+        raise AttributeError(f"module 'crosstrace' has no attribute {name!r}")

@@ -5,15 +5,17 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import httpx
 
-from crosstrace.documents import Source, Unchecked
+from crosstrace.documents import NO_LABEL, Failure, File, Label, Source
 from crosstrace.errors import InvalidInput, NotFound, Unauthorized, Unavailable, error_for
-from crosstrace.files import Failure, StrPath, attempt, find_files, raise_failures, read_file
+from crosstrace.files import StrPath, attempt, attempt_path, raise_failures, read_file, read_files
+from crosstrace.layout import Unchecked
 from crosstrace.library import Added, choose_sources
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.reports.json_format import report_from_dict
@@ -57,16 +59,16 @@ class Client:
         except httpx.InvalidURL as error:
             raise InvalidInput(f"CROSSTRACE_URL is not a URL: {error}") from error
 
-    def submit(self, route: str, webhook_url: str | None = None, **files: tuple[str, bytes]) -> str:
-        """Post files, each a name and bytes, to `sources`, `checks` or `comparisons`.
+    def submit(self, route: str, **fields: str | tuple[str, bytes] | None) -> str:
+        """Post a form to `sources`, `checks` or `comparisons`. A file is its name and its bytes.
 
         Returns the job's id. However often it has to be sent, there is one job.
         """
         answer = self._request(
             "POST",
             f"/v1/{route}",
-            files=files,
-            data={"webhook_url": webhook_url} if webhook_url else None,
+            files={name: value for name, value in fields.items() if isinstance(value, tuple)},
+            data={name: value for name, value in fields.items() if isinstance(value, str)},
             headers={"Idempotency-Key": secrets.token_hex(16)},
         )
         return str(answer["id"])
@@ -91,44 +93,39 @@ class Client:
         self.wait(id_)
         return report_from_dict(self._request("GET", f"/v1/checks/{id_}/report"))
 
-    def add(self, *paths: StrPath) -> list[Source]:
-        return [added.source for added in raise_failures(self.add_each(paths))]
+    def add(self, *paths: StrPath, label: Label = NO_LABEL) -> list[Source]:
+        return [added.source for added in raise_failures(self.add_each(paths, label))]
 
-    def add_each(self, paths: Iterable[StrPath]) -> list[Added | Failure]:
-        def add(path: Path) -> Added:
-            job = self.wait(self.submit("sources", file=read_file(path)))
+    def add_each(self, paths: Iterable[StrPath], label: Label = NO_LABEL) -> list[Added | Failure]:
+        def add(file: File) -> Added:
+            job = self.wait(self._send("sources", file.as_source(label)))
             source = Source(**self._request("GET", f"/v1/sources/{job['source_id']}"))
             unchecked = (
-                Unchecked(Span(u["start"], u["end"]), u["reason"], u["detail"])
+                Unchecked(Span(u["start"], u["end"]), u["reason"], u["detail"], tuple(u["pages"]))
                 for u in job["unchecked"]
             )
-            return Added(path, source, source.id == job["id"], tuple(unchecked))
+            return Added(file.path, source, source.id == job["id"], tuple(unchecked))
 
-        files = find_files(paths)
-        results = map_in_order(partial(attempt, add), files, _JOBS_AT_ONCE)
-        return list(tracked(results, len(files), "Adding", self._progress))
+        files = read_files(paths, "Adding", self._progress)
+        return list(map_in_order(partial(attempt, add), files, _JOBS_AT_ONCE))
 
     def check(self, submission: StrPath) -> Report:
-        return self.report(self.submit("checks", file=read_file(submission)))
+        return self.report(self._send("checks", read_file(submission)))
 
     def check_each(self, paths: Iterable[StrPath]) -> Iterator[tuple[Path, Report] | Failure]:
-        files = find_files(paths)
-        check = partial(attempt, lambda path: (path, self.check(path)))
-        results = map_in_order(check, files, _JOBS_AT_ONCE)
-        return tracked(results, len(files), "Checking", self._progress)
+        check = partial(attempt, lambda file: (file.path, self.report(self._send("checks", file))))
+        return map_in_order(check, read_files(paths, "Checking", self._progress), _JOBS_AT_ONCE)
 
     def compare(self, submission: StrPath, source: StrPath) -> Report:
-        files = {"file": read_file(submission), "source": read_file(source)}
-        return self.report(self.submit("comparisons", None, **files))
+        return self._compare(read_file(submission), read_file(source))
 
     def compare_each(
         self, pairs: Sequence[tuple[Path, Path]]
     ) -> Iterator[tuple[Path, Path, Report] | Failure]:
         def compare(pair: tuple[Path, Path]) -> tuple[Path, Path, Report] | Failure:
-            ours, theirs = pair
-            if isinstance(unreadable := attempt(read_file, theirs), Failure):
-                return unreadable
-            return attempt(lambda _: (ours, theirs, self.compare(ours, theirs)), ours)
+            if isinstance(source := attempt_path(lambda file: file, pair[1]), Failure):
+                return source
+            return attempt_path(lambda file: (*pair, self._compare(file, source)), pair[0])
 
         results = map_in_order(compare, pairs, _JOBS_AT_ONCE)
         return tracked(results, len(pairs), "Comparing", self._progress)
@@ -152,6 +149,13 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _send(self, route: str, file: File) -> str:
+        return self.submit(route, file=(file.name, file.data), name=file.name, **asdict(file.label))
+
+    def _compare(self, submission: File, source: File) -> Report:
+        files = {"file": (submission.name, submission.data), "source": (source.name, source.data)}
+        return self.report(self.submit("comparisons", **files))
 
     def _all(self, path: str) -> Iterator[Json]:
         parameters: Json = {"limit": 1000}

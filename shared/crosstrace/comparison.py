@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from crosstrace import pipeline
-from crosstrace.documents import Document
-from crosstrace.files import Failure, StrPath, attempt, read_document
+from crosstrace.documents import Document, Failure
+from crosstrace.files import StrPath, attempt_path
 from crosstrace.memory import SourcesInMemory
 from crosstrace.methods import Method, choose_method
 from crosstrace.models.loader import Models
@@ -15,6 +15,7 @@ from crosstrace.pipeline import Prepared, Shelf
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.reports.report import Report, Searched
 from crosstrace.settings import Settings
+from crosstrace.stages.extraction import extract_file, read_document
 from crosstrace.threads import map_in_order
 
 # Files that stay prepared while a list of pairs is compared.
@@ -30,29 +31,32 @@ def compare(
     progress: Progress = silent,
 ) -> Report:
     settings = settings or Settings()
-    documents = [d if isinstance(d, Document) else read_document(d) for d in (submission, source)]
+    documents = [
+        each if isinstance(each, Document) else read_document(each, settings.allowance())
+        for each in (submission, source)
+    ]
     chosen = choose_method(method, Models(settings, progress))
     ours, theirs = (pipeline.prepare(document, chosen) for document in documents)
     return _compare(ours, theirs, chosen, settings.threads)
 
 
 def compare_pairs(
-    pairs: Sequence[tuple[Path, Path]], method: Method, threads: int, progress: Progress
+    pairs: Sequence[tuple[Path, Path]], method: Method, settings: Settings, progress: Progress
 ) -> Iterator[tuple[Path, Path, Report] | Failure]:
     """Compare each (submission, source), on all cores. A failure names the file at fault."""
-    spread = -(-threads // max(len(pairs), 1))
+    allowance = settings.allowance(len(pairs))
 
     @lru_cache(_REMEMBERED)
-    def prepared(path: Path) -> Prepared:
-        return pipeline.prepare(read_document(path), method)
+    def prepared(path: Path) -> Prepared | Failure:
+        return attempt_path(lambda f: pipeline.prepare(extract_file(f, allowance), method), path)
 
     def compare_pair(pair: tuple[Path, Path]) -> list[tuple[Path, Path, Report] | Failure]:
-        ours, theirs = (attempt(prepared, path) for path in pair)
+        ours, theirs = map(prepared, pair)
         if isinstance(ours, Failure) or isinstance(theirs, Failure):
             return [side for side in (ours, theirs) if isinstance(side, Failure)]
-        return [(*pair, _compare(ours, theirs, method, spread))]
+        return [(*pair, _compare(ours, theirs, method, allowance.threads))]
 
-    results = map_in_order(compare_pair, pairs, threads)
+    results = map_in_order(compare_pair, pairs, settings.threads)
     for outcomes in tracked(results, len(pairs), "Comparing", progress):
         yield from outcomes
 

@@ -1,13 +1,84 @@
 """The values that pass between the stages."""
 
+import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from crosstrace.arrays import Ints
+from crosstrace.errors import CrosstraceError, InvalidInput
+from crosstrace.layout import Layout, Unchecked
 from crosstrace.text.span import Span
+
+_LONGEST_NAME, _LONGEST_LABEL = 1000, 2000
+
+
+def clean_name(name: str) -> str:
+    """A database holds neither NUL nor half a surrogate pair."""
+    mended = name.encode(errors="replace").decode().replace("\0", "\ufffd")
+    return mended[-_LONGEST_NAME:] or "unnamed"
+
+
+@dataclass(frozen=True)
+class Label:
+    """What the one who hands a document in says about it. A blank value is none."""
+
+    title: str | None = None
+    author: str | None = None
+    url: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, given in asdict(self).items():
+            value = " ".join((given or "").split())
+            if len(value) > _LONGEST_LABEL or any(
+                c == "\0" or "\ud800" <= c <= "\udfff" for c in value
+            ):
+                raise InvalidInput(
+                    f"the {name} must be text of up to {_LONGEST_LABEL:,} characters"
+                )
+            object.__setattr__(self, name, value or None)
+
+    def over(self, other: "Label") -> "Label":
+        """With the other's values where this has none."""
+        return Label(**asdict(other) | {name: v for name, v in asdict(self).items() if v})
+
+
+NO_LABEL = Label()
+
+
+@dataclass(frozen=True)
+class File:
+    """A document as it was handed in. For an entry of an archive, `path` goes on inside that."""
+
+    path: Path
+    name: str
+    data: bytes = field(repr=False)
+    label: Label = NO_LABEL
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    def as_source(self, label: Label) -> "File":
+        """A source's name is its file name, wherever that lay."""
+        name = (
+            self.name.rpartition("/")[2]
+            if self.name.endswith(clean_name(self.path.name))
+            else self.name
+        )
+        return replace(self, name=name, label=self.label.over(label))
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be used, in a run that went on without it."""
+
+    path: Path
+    error: CrosstraceError
 
 
 @dataclass(frozen=True)
@@ -17,6 +88,8 @@ class Document:
     name: str
     text: str
     sha256: str
+    layout: Layout = field(default_factory=Layout)
+    label: Label = NO_LABEL
 
     def read(self, span: Span) -> str:
         return span.cut(self.text)
@@ -31,19 +104,14 @@ class Source:
     language: str
     characters: int
     sentences: int
+    title: str | None = None
+    author: str | None = None
+    url: str | None = None
 
     @classmethod
     def of(cls, id_: str, document: Document, sentences: "Part") -> "Source":
-        return cls(id_, document.name, sentences.language, len(document.text), len(sentences.spans))
-
-
-@dataclass(frozen=True)
-class Unchecked:
-    """A span that could not be matched across languages."""
-
-    span: Span
-    reason: str
-    detail: str
+        sizes = len(document.text), len(sentences.spans)
+        return cls(id_, document.name, sentences.language, *sizes, **asdict(document.label))
 
 
 @dataclass(frozen=True)

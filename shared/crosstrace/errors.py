@@ -43,6 +43,14 @@ class Damaged(FileError):
     code = "damaged"
 
 
+class PasswordProtected(FileError):
+    code = "password_protected"
+
+
+class NoReadableText(FileError):
+    code = "no_readable_text"
+
+
 class Ambiguous(CrosstraceError):
     code = "ambiguous"
 

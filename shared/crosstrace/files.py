@@ -1,64 +1,60 @@
 """Finds and reads the files that a user names."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
-from crosstrace.documents import Document
-from crosstrace.errors import CrosstraceError, Empty, FileError, NotFound, Unreadable
-from crosstrace.stages.extraction import MOST_BYTES, extract, refuse_oversize
+from crosstrace.bundles import is_litter, read_capped, unpack
+from crosstrace.documents import Failure, File, clean_name
+from crosstrace.errors import Empty, FileError, NotFound, Unreadable
+from crosstrace.progress import Progress, tracked
 
 StrPath = str | os.PathLike[str]
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class Failure:
-    """A file that could not be used, in a run that went on without it."""
+def read_files(
+    paths: Iterable[StrPath], task: str, progress: Progress, without: Path | None = None
+) -> Iterator[File | Failure]:
+    """Every document in the files, folders and archives, in order, but for the folder `without`.
 
-    path: Path
-    error: CrosstraceError
-
-
-def find_files(paths: Iterable[StrPath], without: Path | None = None) -> list[Path | Failure]:
-    """Folders are searched in full and in order, but for hidden files and the folder `without`."""
-    found: list[Path | Failure] = []
-    for path in map(Path, paths):
-        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-            found.append(path)
+    Each is named by its file name or, where two of the files share that, by its path.
+    """
+    found = list(_find(paths, without))
+    names = Counter(path.name for path in {each for each in found if isinstance(each, Path)})
+    for each in tracked(found, len(found), task, progress):
+        if isinstance(each, Failure):
+            yield each
             continue
-        inside = list(_walk(path, {without.resolve()} if without else set()))
-        found += inside or [Failure(path, Empty("the folder has no files"))]
-    return found
+        try:
+            with _opened(each) as stream:
+                name = each.name if names[each.name] == 1 else "/".join(each.parts[-2:])
+                yield from unpack(each, clean_name(name), stream, progress)
+        except FileError as error:
+            yield Failure(each, error)
 
 
-def read_document(path: StrPath) -> Document:
-    return extract(*read_file(path))
+def read_file(path: StrPath) -> File:
+    with _opened(Path(path)) as stream:
+        return File(Path(path), clean_name(Path(path).name), read_capped(stream))
 
 
-def read_file(path: StrPath) -> tuple[str, bytes]:
-    """Its name and its bytes."""
-    try:
-        with Path(path).open("rb") as file:
-            refuse_oversize(os.fstat(file.fileno()).st_size)
-            # A pipe has no size, so its limit is kept while reading.
-            data = b"".join(islice(iter(lambda: file.read(2**20), b""), MOST_BYTES // 2**20 + 1))
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise NotFound("there is no such file or folder") from error
-    except OSError as error:
-        raise Unreadable(f"the file cannot be read: {error.strerror}") from error
-    return os.fsencode(Path(path).name).decode(errors="replace"), data
-
-
-def attempt(work: Callable[[Path], _Result], path: Path | Failure) -> _Result | Failure:
+def attempt(work: Callable[[File], _Result], file: File | Failure) -> _Result | Failure:
     """A fault of the file becomes a value. A fault of the library or a model ends the run."""
-    if isinstance(path, Failure):
-        return path
+    if isinstance(file, Failure):
+        return file
     try:
-        return work(path)
+        return work(file)
+    except FileError as error:
+        return Failure(file.path, error)
+
+
+def attempt_path(work: Callable[[File], _Result], path: Path) -> _Result | Failure:
+    try:
+        return work(read_file(path))
     except FileError as error:
         return Failure(path, error)
 
@@ -73,6 +69,26 @@ def raise_failures(outcomes: Sequence[_Result | Failure]) -> list[_Result]:
     return [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise NotFound("there is no such file or folder") from error
+    except OSError as error:
+        raise Unreadable(f"the file cannot be read: {error.strerror}") from error
+
+
+def _find(paths: Iterable[StrPath], without: Path | None) -> Iterator[Path | Failure]:
+    for path in map(Path, paths):
+        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
+            yield path
+            continue
+        inside = list(_walk(path, {without.resolve()} if without else set()))
+        yield from inside or [Failure(path, Empty("the folder has no files"))]
+
+
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:
     if (real := folder.resolve()) in seen:
         return
@@ -83,6 +99,6 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:
         yield Failure(folder, Unreadable(f"the folder cannot be read: {error.strerror}"))
         return
     for entry, is_folder in entries:
-        if entry.name.startswith(".") or entry.is_fifo() or entry.is_socket():
+        if is_litter(entry.name) or entry.is_fifo() or entry.is_socket():
             continue
         yield from _walk(entry, seen) if is_folder else [entry]

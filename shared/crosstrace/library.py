@@ -1,5 +1,6 @@
 """The Python API for a library on this machine."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -10,21 +11,24 @@ from typing import Self
 
 from crosstrace import pipeline
 from crosstrace.comparison import compare_pairs
-from crosstrace.documents import Document, Source, Unchecked
+from crosstrace.documents import NO_LABEL, Document, Failure, File, Label, Source
 from crosstrace.errors import Ambiguous, NotFound
-from crosstrace.files import Failure, StrPath, attempt, find_files, raise_failures, read_document
+from crosstrace.files import StrPath, attempt, raise_failures, read_files
 from crosstrace.folder import TENANT, LibraryFolder
+from crosstrace.formats.limits import Allowance
 from crosstrace.indexes.protocol import Entry
+from crosstrace.layout import Unchecked
 from crosstrace.methods import Method, choose_method
 from crosstrace.models.loader import Models
 from crosstrace.pipeline import Prepared, Shelf
-from crosstrace.progress import Progress, silent, tracked
+from crosstrace.progress import Progress, silent
 from crosstrace.reports.report import Report, Searched
 from crosstrace.settings import Settings
-from crosstrace.threads import map_in_order
+from crosstrace.stages.extraction import extract_file, read_document
+from crosstrace.threads import count_some, map_in_order
 
-# Sources are committed in batches of about this many characters: a kill loses at most one.
-_BATCH = 4_000_000
+# Sources are committed in batches of so many characters or seconds: a kill loses at most one.
+_BATCH, _BATCH_SECONDS = 4_000_000, 15
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Added:
     source: Source
     #: False if the library had a source of this name and content already.
     is_new: bool
-    #: What of a new source can be matched only within its own language.
+    #: What of it was not read, or can be matched only within its own language.
     unchecked: tuple[Unchecked, ...] = ()
 
 
@@ -57,67 +61,64 @@ class Library:
         self._progress = progress
         self._opened: LibraryFolder | None = None
 
-    def add(self, *paths: StrPath) -> list[Source]:
-        """Add files and folders. Those that fail are raised last, as an `ExceptionGroup`."""
-        return [added.source for added in raise_failures(self.add_each(paths))]
+    def add(self, *paths: StrPath, label: Label = NO_LABEL) -> list[Source]:
+        """Add files, folders and archives. Those that fail are raised last, as a group."""
+        return [added.source for added in raise_failures(self.add_each(paths, label))]
 
-    def add_each(self, paths: Iterable[StrPath]) -> list[Added | Failure]:
+    def add_each(self, paths: Iterable[StrPath], label: Label = NO_LABEL) -> list[Added | Failure]:
         """Like `add`, with an outcome for each file in place of an exception."""
-        files, folder, method = (
-            find_files(paths, self.path),
-            self._folder(create=True),
-            self._method,
-        )
+        folder, method = self._folder(create=True), self._method
+        files, allowance = self._read(paths, "Adding")
 
-        def analyse(path: Path) -> Added | _Analysed:
-            document = read_document(path)
-            known = folder.store.find(TENANT, document)
-            if known:
-                return Added(path, known, is_new=False)
-            prepared = pipeline.prepare(document, method)
-            return path, prepared, method.index_entries(prepared.sentences)
+        def analyse(file: File) -> Added | _Analysed:
+            file = file.as_source(label)
+            if known := folder.store.find(TENANT, file):
+                unread = folder.store.sources(TENANT).layout(known.id).unread
+                return Added(
+                    file.path, folder.store.relabel(TENANT, known, file.label), False, unread
+                )
+            prepared = pipeline.prepare(extract_file(file, allowance), method)
+            return file.path, prepared, method.index_entries(prepared.sentences)
 
         outcomes: list[Added | Failure] = []
         batch: list[_Analysed] = []
-        size = 0
+        size, due = 0, time.monotonic() + _BATCH_SECONDS
         results = map_in_order(partial(attempt, analyse), files, self._settings.threads)
         with folder.writing(), closing(results):
             folder.probe()
-            for result in tracked(results, len(files), "Adding", self._progress):
+            for result in results:
                 if isinstance(result, Added | Failure):
                     outcomes.append(result)
                     continue
                 batch.append(result)
                 size += len(result[1].document.text)
-                if size >= _BATCH:
+                if size >= _BATCH or time.monotonic() > due:
                     outcomes += _commit(folder, batch)
-                    batch, size = [], 0
+                    batch, size, due = [], 0, time.monotonic() + _BATCH_SECONDS
             return outcomes + _commit(folder, batch)
 
     def check(self, submission: StrPath | Document) -> Report:
         """Check one file. Nothing of it is stored."""
         shelf = self._shelf()
-        document = submission if isinstance(submission, Document) else read_document(submission)
-        return self._check(document, shelf)
+        if not isinstance(submission, Document):
+            submission = read_document(submission, self._settings.allowance())
+        return self._check(submission, shelf)
 
     def check_each(self, paths: Iterable[StrPath]) -> Iterator[tuple[Path, Report] | Failure]:
-        """Check files and folders, on all cores. Outcomes come in the files' order."""
-        shelf, files = self._shelf(), find_files(paths, self.path)
-        # Many files keep the cores busy by themselves; only a few need their parts spread.
-        threads = self._settings.threads
-        spread = -(-threads // max(len(files), 1))
+        """Check files, folders and archives, on all cores. Outcomes come in the files' order."""
+        shelf = self._shelf()
+        files, allowance = self._read(paths, "Checking")
 
-        def check(path: Path) -> tuple[Path, Report]:
-            return path, self._check(read_document(path), shelf, spread)
+        def check(file: File) -> tuple[Path, Report]:
+            return file.path, self._check(extract_file(file, allowance), shelf, allowance.threads)
 
-        results = map_in_order(partial(attempt, check), files, threads)
-        return tracked(results, len(files), "Checking", self._progress)
+        return map_in_order(partial(attempt, check), files, self._settings.threads)
 
     def compare_each(
         self, pairs: Sequence[tuple[Path, Path]]
     ) -> Iterator[tuple[Path, Path, Report] | Failure]:
         """Compare each (submission, source). The library's folder need not exist."""
-        return compare_pairs(pairs, self._method, self._settings.threads, self._progress)
+        return compare_pairs(pairs, self._method, self._settings, self._progress)
 
     def sources(self) -> list[Source]:
         return self._folder().store.list_sources(TENANT)
@@ -152,6 +153,14 @@ class Library:
     def _folder(self, create: bool = False) -> LibraryFolder:
         self._opened = self._opened or LibraryFolder(self.path, create)
         return self._opened
+
+    def _read(
+        self, paths: Iterable[StrPath], task: str
+    ) -> tuple[Iterator[File | Failure], Allowance]:
+        """Many files keep the cores busy by themselves; only a few need their parts spread."""
+        files = read_files(paths, task, self._progress, self.path)
+        count, files = count_some(files, self._settings.threads)
+        return files, self._settings.allowance(count)
 
     def _shelf(self) -> Shelf:
         folder = self._folder()

@@ -6,6 +6,7 @@ from functools import partial
 from crosstrace.documents import Part, Source
 from crosstrace.indexes.protocol import Entry, Search
 from crosstrace.indexes.tantivy_index import TantivyIndex
+from crosstrace.layout import Layout
 from crosstrace.pipeline import Prepared
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.text.span import Span
@@ -32,6 +33,9 @@ class SourcesInMemory:
 
     def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
         return {(id_, number): self._parts[id_][number] for id_, number in wanted}
+
+    def layout(self, source: str) -> Layout:
+        return self.held[source].document.layout
 
     def text(self, source: str, span: Span) -> str:
         return self.held[source].document.read(span)

@@ -22,7 +22,7 @@ from crosstrace.stages.translation import translate
 from crosstrace.text.span import Span
 
 # Raise this with any change to the normaliser, the sentence splitter, the tokenizer or the terms.
-_ANALYSIS = 1
+_ANALYSIS = 2
 #: Everything that stored parts and the index depend on.
 FINGERPRINT = f"{ENCODER_NAME} {LEXICON_NAME} analysis-{_ANALYSIS} sentencex-{version('sentencex')}"
 

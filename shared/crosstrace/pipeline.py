@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crosstrace.documents import Document, Part, Run, Unchecked
+from crosstrace.documents import Document, Part, Run
 from crosstrace.indexes.protocol import Search
+from crosstrace.layout import Unchecked
 from crosstrace.methods import Method
 from crosstrace.reports.report import Report, Searched, build_report
 from crosstrace.sources import Sources
@@ -37,7 +38,8 @@ class Shelf:
 
 def prepare(document: Document, method: Method) -> Prepared:
     outline = identify_languages(document.text)
-    return Prepared(document, method.translate(document.text, outline), outline.unchecked)
+    sentences = method.translate(document.text, outline)
+    return Prepared(document, sentences, document.layout.unread + outline.unchecked)
 
 
 def submission_parts(sentences: Part) -> list[Part]:
@@ -48,7 +50,7 @@ def doubts_from_source(characters: int, unchecked: Iterable[Unchecked]) -> tuple
     """What cannot be read in a comparison's only source leaves all of the submission in doubt."""
     whole = Span(0, characters)
     return tuple(
-        dict.fromkeys(Unchecked(whole, u.reason, f"the source's {u.detail}") for u in unchecked)
+        dict.fromkeys(Unchecked(whole, u.reason, f"in the source, {u.detail}") for u in unchecked)
     )
 
 

@@ -16,6 +16,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from crosstrace.formats.limits import Allowance
+
 
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -31,6 +33,11 @@ class Settings(BaseSettings):
     #: A file from `crosstrace train`, to use instead of the classifier that ships.
     classifier: Path | None = None
     threads: PositiveInt = Field(default_factory=_usable_cores)
+
+    #: What reading one file may take: see `Allowance`.
+    parser_seconds: PositiveInt = Allowance.parser_seconds
+    parser_mebibytes: PositiveInt = Allowance.parser_mebibytes
+    ocr_seconds: PositiveInt = Allowance.ocr_seconds
 
     #: A gateway, for the commands to use in place of a library on this machine.
     url: str | None = None
@@ -60,6 +67,10 @@ class Settings(BaseSettings):
     retention_days: PositiveFloat = 180
     #: Internal networks that webhooks may reach, such as 10.1.0.0/16,127.0.0.1.
     webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+
+    def allowance(self, files_at_once: int = 1) -> Allowance:
+        threads = -(-self.threads // max(files_at_once, 1))
+        return Allowance(self.parser_seconds, self.parser_mebibytes, self.ocr_seconds, threads)
 
     @field_validator("webhook_networks", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from crosstrace.documents import Part, Source
+from crosstrace.layout import Layout
 from crosstrace.text.span import Span
 
 #: Sentences in a stored part: few enough that reading one for a single sentence is cheap.
@@ -18,6 +19,8 @@ class Sources(Protocol):
 
     def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
         """Every part that is asked for, by source id and part number."""
+
+    def layout(self, source: str) -> Layout: ...
 
     def text(self, source: str, span: Span) -> str:
         """A span that runs past the end is cut there."""

@@ -1,12 +1,19 @@
 """Runs work on several cores. The kernels, the index and the encoder all release the GIL."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
+
+
+def count_some(items: Iterator[_In], most: int) -> tuple[int, Iterator[_In]]:
+    """How many there are, up to `most`, and all of them still to come."""
+    first = list(islice(items, most))
+    return len(first), chain(first, items)
 
 
 def map_in_order(

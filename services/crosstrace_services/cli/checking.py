@@ -1,5 +1,6 @@
 """The commands that produce reports: check and compare."""
 
+import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -43,7 +44,7 @@ def check(
                 output.fail(outcome)
             else:
                 path, report = outcome
-                output.write(path, path.stem, report)
+                output.write(path, _stem(report.name), report)
     _finish(output, out)
 
 
@@ -78,6 +79,11 @@ def compare(
                 ours, theirs, report = outcome
                 output.write(ours, f"{ours.stem}-{theirs.stem}", report)
     _finish(output, out)
+
+
+def _stem(name: str) -> str:
+    """Of a name with folders in it, all of which tell whose submission it is."""
+    return re.sub(r"\.\w{1,8}$", "", name).replace("/", "_")
 
 
 def _require_folder(format: ReportFormat, out: Path | None, several: bool) -> None:

@@ -15,7 +15,9 @@ from crosstrace.methods import require_method
 from crosstrace_services.cli.terminal import progress_bars
 
 # A file that cannot be read is that file's error, and must not stop the run as a usage error.
-Paths = Annotated[list[Path], typer.Argument(help="Files or folders.", readable=False)]
+Paths = Annotated[
+    list[Path], typer.Argument(help="Files, folders, ZIP archives or JSON Lines.", readable=False)
+]
 LibraryOption = Annotated[
     Path | None,
     typer.Option(

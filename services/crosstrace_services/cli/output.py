@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crosstrace import FORMATS, Failure, Report
 from crosstrace.errors import Unwritable
-from crosstrace_services.cli.terminal import complain, complain_of
+from crosstrace_services.cli.terminal import complain, complain_of, complain_of_unchecked
 
 # Leaves room for a number and a suffix in a file name of 255 bytes.
 _STEM_BYTES = 230
@@ -42,11 +42,8 @@ class Output:
         self.written += 1
         if not report.searched.sources:
             complain(path, "note", "the library has no sources, so nothing could match")
-        for reason, detail in dict.fromkeys(
-            (each.reason, each.detail) for each in report.unchecked
-        ):
-            self.is_complete = False
-            complain(path, reason, f"the check is incomplete: {detail}")
+        self.is_complete &= report.complete
+        complain_of_unchecked(path, "the check is incomplete", report.unchecked)
 
     def _free_path(self, folder: Path, stem: str, report: Report) -> Path:
         """The only file ever replaced is an earlier run's report of this very submission."""

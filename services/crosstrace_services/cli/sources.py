@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from crosstrace import Added, Failure, Library
+from crosstrace import Added, Failure, Label, Library
 from crosstrace.methods import choose_method
 from crosstrace.models.loader import Models
 from crosstrace.reports.text_format import counted, printable
@@ -19,20 +19,38 @@ from crosstrace_services.cli.options import (
     uses_cluster,
 )
 from crosstrace_services.cli.services import needing
-from crosstrace_services.cli.terminal import complain, complain_of, print_table, progress_bars
+from crosstrace_services.cli.terminal import (
+    complain,
+    complain_of,
+    complain_of_unchecked,
+    print_table,
+    progress_bars,
+)
 from crosstrace_services.wiring import cluster_catalogue
 
 app = typer.Typer()
 
 
 @app.command()
-def add(paths: Paths, library: LibraryOption = None) -> None:
+def add(
+    paths: Paths,
+    library: LibraryOption = None,
+    title: Annotated[str | None, typer.Option(help="For reports to show.")] = None,
+    author: Annotated[str | None, typer.Option(help="For reports to show.")] = None,
+    url: Annotated[
+        str | None, typer.Option(help="For reports to show. It is never fetched.")
+    ] = None,
+) -> None:
     """Add sources to a library, which is made if need be."""
     with opened(library) as target:
-        outcomes = target.add_each(paths)
+        outcomes = target.add_each(paths, Label(title, author, url))
+    is_partial = False
     for outcome in outcomes:
         if isinstance(outcome, Failure):
             complain_of(outcome)
+        elif unread := [each for each in outcome.unchecked if not each.span.length]:
+            is_partial = True
+            complain_of_unchecked(outcome.path, "added in part; remove it to add it anew", unread)
         elif outcome.unchecked:
             complain(outcome.path, "note", f"added, but {outcome.unchecked[0].detail}")
     added = [outcome.is_new for outcome in outcomes if isinstance(outcome, Added)]
@@ -41,7 +59,7 @@ def add(paths: Paths, library: LibraryOption = None) -> None:
     summary += [f"{known:,} already in the library"] * bool(known)
     summary += [f"{failed:,} failed"] * bool(failed)
     print("; ".join(summary) + ".")
-    raise typer.Exit(bool(failed))
+    raise typer.Exit(bool(failed) or is_partial)
 
 
 @app.command("list")

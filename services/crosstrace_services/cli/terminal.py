@@ -1,12 +1,14 @@
 """What the commands print beside their results: errors, progress and tables."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
 from crosstrace import Failure
+from crosstrace.layout import Unchecked, name_pages
 from crosstrace.progress import Progress
 from crosstrace.reports.text_format import printable
 
@@ -25,6 +27,15 @@ def complain_of(failure: Failure) -> None:
     complain(failure.path, failure.error.code, str(failure.error))
 
 
+def complain_of_unchecked(subject: object, what: str, unchecked: Iterable[Unchecked]) -> None:
+    pages: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for each in unchecked:
+        pages[each.reason, each.detail] += each.pages
+    for (reason, detail), numbers in pages.items():
+        where = f" ({name_pages(tuple(sorted(set(numbers))))})" if numbers else ""
+        complain(subject, reason, f"{what}{where}: {detail}")
+
+
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """The first row is the heading."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -40,6 +51,7 @@ def progress_bars() -> Iterator[Progress]:
         return
     from rich import progress as rich
     from rich.console import Console
+    from rich.markup import escape
 
     bars = rich.Progress(
         *rich.Progress.get_default_columns(),
@@ -51,7 +63,7 @@ def progress_bars() -> Iterator[Progress]:
 
     def show(task: str, done: int, total: int) -> None:
         if task not in tasks:
-            tasks[task] = bars.add_task(task)
+            tasks[task] = bars.add_task(escape(printable(task)))
         bars.update(tasks[task], completed=done, total=total, visible=done < total)
 
     with bars:

@@ -12,8 +12,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crosstrace.errors import CrosstraceError, RateLimited, TooLarge, Unauthorized
+from crosstrace.formats.limits import MOST_BYTES
 from crosstrace.jobs.keys import Key, Keys
-from crosstrace.stages.extraction import MOST_BYTES
 from crosstrace_services import metrics
 from crosstrace_services.gateway.problems import problem
 

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query
 
 from crosstrace.documents import Source
 from crosstrace.errors import NotFound
+from crosstrace.formats.kinds import Kind
+from crosstrace.formats.limits import FEWEST_WORDS, MOST_BYTES, MOST_CHARACTERS, MOST_PAGES
 from crosstrace.jobs.keys import Role
 from crosstrace.jobs.ledger import require
-from crosstrace.stages.extraction import FEWEST_WORDS, MOST_BYTES, MOST_CHARACTERS
 from crosstrace.text.languages import MATCHABLE, MEASURED
 from crosstrace_services.gateway.guard import MOST_REQUEST_BYTES
 from crosstrace_services.gateway.parameters import Caller, Id, Limit, OptionalId, Parts
@@ -59,7 +60,8 @@ def get_limits(backend: Parts) -> Limits:
         requests_per_minute=backend.settings.requests_per_minute,
         queued_jobs=backend.settings.most_queued_jobs,
         retention_days=backend.settings.retention_days,
-        formats=["text"],
+        pages=MOST_PAGES,
+        formats=list(Kind),
         languages=sorted(MATCHABLE),
         measured_languages=list(MEASURED),
     )

@@ -39,7 +39,8 @@ def run_embedded(settings: Settings, library: Path, host: str, port: int) -> Non
     folder.probe()
     if not any(key.is_valid for key in Keys(database).all()):
         log.warning("there is no API key yet; `crosstrace keys create` makes one")
-    bench = Bench(folder, Tasks(database, queue), choose_method("default", Models(settings)))
+    method = choose_method("default", Models(settings))
+    bench = Bench(folder, Tasks(database, queue), method, settings.allowance())
     resend_stalled(database, queue, grace=0)
     # One more than the cores, since a task may be waiting for the folder's lock.
     queue.consume(Runner(bench).run, settings.threads + 1)

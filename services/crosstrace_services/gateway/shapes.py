@@ -6,6 +6,8 @@ from typing import Generic, Self, TypeVar
 from pydantic import BaseModel, Field
 
 from crosstrace.jobs.job import Job, Kind, Stage, Status
+from crosstrace.layout import FlagKind
+from crosstrace.reports.json_format import placed_as_dict
 from crosstrace.reports.report import Kind as MatchKind
 from crosstrace.reports.report import Passage, Searched, SourcePassage
 
@@ -20,6 +22,13 @@ class Range(BaseModel):
 class UncheckedRange(Range):
     reason: str
     detail: str
+    pages: list[int]
+
+
+class FlagView(Range):
+    kind: FlagKind
+    detail: str
+    pages: list[int]
 
 
 class JobError(BaseModel):
@@ -38,7 +47,7 @@ class JobView(BaseModel):
     batch: str | None
     source_id: str | None = Field(description="An import's source: its own, or an equal one.")
     unchecked: list[UncheckedRange] = Field(
-        description="Text in a language that cannot be matched."
+        description="Pages that were not read, and text in a language that cannot be matched."
     )
     created_at: datetime
     finished_at: datetime | None
@@ -58,10 +67,7 @@ class JobView(BaseModel):
             else None,
             batch=job.batch,
             source_id=found.source,
-            unchecked=[
-                UncheckedRange(start=u.span.start, end=u.span.end, reason=u.reason, detail=u.detail)
-                for u in found.unchecked
-            ],
+            unchecked=[UncheckedRange(**placed_as_dict(each)) for each in found.unchecked],
             created_at=datetime.fromtimestamp(job.created_at, UTC),
             finished_at=datetime.fromtimestamp(job.finished_at, UTC) if job.finished_at else None,
         )
@@ -96,6 +102,7 @@ class Limits(BaseModel):
     file_bytes: int
     request_bytes: int
     characters: int
+    pages: int
     fewest_words: int
     batch_files: int
     requests_per_minute: int
@@ -129,6 +136,7 @@ class ReportView(BaseModel):
     similarity: float
     complete: bool
     unchecked: list[UncheckedRange]
-    flags: list[str]
+    flags: list[FlagView]
     matches: list[MatchView]
     searched: Searched
+    text: str

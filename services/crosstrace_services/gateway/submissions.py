@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Literal
 
 import anyio
 from fastapi import APIRouter, Depends, Form, Header, UploadFile
 
+from crosstrace.documents import NO_LABEL, File, Label, clean_name
+from crosstrace.formats.limits import refuse_oversize
 from crosstrace.jobs.job import Kind
-from crosstrace.jobs.ledger import Request, Upload
-from crosstrace.stages.extraction import refuse_oversize
+from crosstrace.jobs.ledger import Request
 from crosstrace_services.gateway.parameters import Caller, Parts
 from crosstrace_services.gateway.shapes import AcceptedBatch, JobView
 
@@ -21,7 +23,6 @@ router = APIRouter(tags=["Send"])
 MOST_BATCH_FILES = 1000
 # More would only take the interpreter from the polls, and hold more files in memory.
 _STORED_AT_ONCE = 2
-_LONGEST_NAME = 255
 
 
 class Submitter:
@@ -32,13 +33,18 @@ class Submitter:
         self._idempotency_key, self._webhook_url = idempotency_key, webhook_url or None
 
     async def submit(
-        self, kind: Kind, files: Sequence[Sequence[UploadFile]], is_batch: bool = False
+        self,
+        kind: Kind,
+        files: Sequence[UploadFile],
+        label: Label = NO_LABEL,
+        name: str | None = None,
+        is_batch: bool = False,
     ) -> list[JobView]:
         if self._webhook_url:
             await anyio.to_thread.run_sync(self._backend.webhooks.accept, self._webhook_url)
 
         def store() -> list[JobView]:
-            uploads = [[_read(file) for file in job] for job in files]
+            uploads = [_read(file, name, label) for file in files]
             request = Request(kind, uploads, is_batch, self._webhook_url, self._idempotency_key)
             return [JobView.of(job) for job in self._backend.ledger.submit(self._key, request)]
 
@@ -62,35 +68,46 @@ async def _submitter(
     return Submitter(backend, key, idempotency_key, webhook_url)
 
 
+async def _label(
+    title: Annotated[str | None, Form()] = None,
+    author: Annotated[str | None, Form()] = None,
+    url: Annotated[str | None, Form(description="Shown in reports, and never fetched.")] = None,
+) -> Label:
+    return Label(title, author, url)
+
+
 Send = Annotated[Submitter, Depends(_submitter)]
+Labelled = Annotated[Label, Depends(_label)]
+Name = Annotated[str | None, Form(description="In place of the file's own name.")]
 
 
 @router.post("/sources", status_code=202)
-async def add_source(file: UploadFile, send: Send) -> JobView:
+async def add_source(file: UploadFile, send: Send, label: Labelled, name: Name = None) -> JobView:
     """Add a source. It is searchable once the job has succeeded. Needs the role admin."""
-    return (await send.submit("source", [[file]]))[0]
+    return (await send.submit("source", [file], label, name))[0]
 
 
 @router.post("/checks", status_code=202)
-async def check(file: UploadFile, send: Send) -> JobView:
+async def check(file: UploadFile, send: Send, label: Labelled, name: Name = None) -> JobView:
     """Check a submission against the library. It is recorded, but never a source for others."""
-    return (await send.submit("check", [[file]]))[0]
+    return (await send.submit("check", [file], label, name))[0]
 
 
 @router.post("/comparisons", status_code=202)
 async def compare(file: UploadFile, source: UploadFile, send: Send) -> JobView:
     """Compare a submission with one source, which is not added to the library."""
-    return (await send.submit("comparison", [[file, source]]))[0]
+    return (await send.submit("comparison", [file, source]))[0]
 
 
 @router.post("/batches", status_code=202)
 async def send_batch(
     file: list[UploadFile],
     send: Send,
+    label: Labelled,
     kind: Annotated[Literal["check", "source"], Form()] = "check",
 ) -> AcceptedBatch:
-    """Start a job for each file: all of them, or none."""
-    jobs = await send.submit(kind, [[each] for each in file], is_batch=True)
+    """Start a job for each file, or each document in a ZIP or JSON Lines file: all, or none."""
+    jobs = await send.submit(kind, file, label, is_batch=True)
     return AcceptedBatch(id=jobs[0].batch or "", jobs=jobs)
 
 
@@ -99,8 +116,7 @@ def _storing() -> anyio.CapacityLimiter:
     return anyio.CapacityLimiter(_STORED_AT_ONCE)
 
 
-def _read(file: UploadFile) -> Upload:
+def _read(file: UploadFile, name: str | None, label: Label) -> File:
     refuse_oversize(file.size or 0)
-    # A database holds neither NUL nor half a surrogate pair.
-    name = (file.filename or "").encode(errors="replace").decode().replace("\0", "\ufffd")
-    return name.rpartition("/")[2][-_LONGEST_NAME:] or "unnamed", file.file.read()
+    name = clean_name(name or (file.filename or "").rpartition("/")[2])
+    return File(Path(name), name, file.file.read(), label)

@@ -3,20 +3,22 @@
 from crosstrace.errors import FileError
 from crosstrace.jobs.job import Result, Stage
 from crosstrace.jobs.tasks import Claim, Outcome
-from crosstrace.stages.extraction import extract
+from crosstrace.stages.extraction import extract, extract_file
 from crosstrace.store.store import Role
 from crosstrace_services.workers.bench import Bench
 
 
 def work(claim: Claim, bench: Bench) -> Outcome:
     job, (first, *others) = claim.job, bench.tasks.uploads(claim.job)
-    documents = [extract(*first)]
+    if job.kind == "source" and (twin := bench.store.find(job.tenant, first)):
+        bench.store.relabel(job.tenant, twin, job.label)
+        unread = bench.store.sources(job.tenant).layout(twin.id).unread
+        return Outcome(result=Result(source=twin.id, unchecked=unread))
+    documents = [extract_file(first, bench.allowance)]
     try:
-        documents += [extract(*upload) for upload in others]
+        documents += [extract(file.name, file.data, bench.allowance) for file in others]
     except FileError as error:
         raise type(error)(f"in the source, {error}") from error
-    if job.kind == "source" and (twin := bench.store.find(job.tenant, documents[0])):
-        return Outcome(result=Result(source=twin.id))
 
     def save() -> None:
         for id_, document in zip(job.documents, documents, strict=True):

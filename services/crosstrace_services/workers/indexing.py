@@ -23,7 +23,7 @@ def work(claim: Claim, bench: Bench) -> Outcome:
         # The same file may have been sent twice, and the other job have ended first.
         if twin := store.find(job.tenant, document):
             store.remove(job.tenant, [job.id])
-            return Result(source=twin.id)
+            return Result(source=twin.id, unchecked=job.found.unchecked)
         store.publish(job.tenant, job.id, document)
         return Result(source=job.id, unchecked=job.found.unchecked)
 

@@ -57,7 +57,8 @@ def _consume(stage: Stage, settings: Settings, work: "Mapping[str, Work]") -> No
     @cache
     def runner() -> Runner:
         tasks = Tasks(catalogue.store.database, queue)
-        return Runner(Bench(catalogue, tasks, method), {**WORK, **work})
+        bench = Bench(catalogue, tasks, method, settings.allowance(settings.concurrency))
+        return Runner(bench, {**WORK, **work})
 
     def run(*tasks: tuple[str, str, int, bool]) -> None:
         runner().run([Task(*task) for task in tasks])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from crosstrace.errors import Damaged, Empty, NotFound
-from crosstrace.stages.extraction import decode
+from crosstrace.formats.plain import decode
 
 
 def read_pairs(path: Path, susp: Path, src: Path) -> list[tuple[Path, Path]]:

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from crosstrace.documents import Run, Unchecked
+from crosstrace.documents import Label, Run
+from crosstrace.layout import Unchecked
 from crosstrace.reports.report import Searched
 from crosstrace.store.schema import jobs
 
@@ -50,6 +51,9 @@ class Job:
     batch: str | None
     kind: Kind
     name: str
+    title: str | None
+    author: str | None
+    url: str | None
     request: str
     webhook_url: str | None
     is_bulk: bool
@@ -68,6 +72,10 @@ class Job:
     def documents(self) -> tuple[str, ...]:
         """The id of its source or submission, and then that of a comparison's source."""
         return (self.id, derived_id(self.id)) if self.kind == "comparison" else (self.id,)
+
+    @property
+    def label(self) -> Label:
+        return Label(self.title, self.author, self.url)
 
     @property
     def found(self) -> Result:

@@ -1,14 +1,17 @@
 """What a key's holder can do with jobs. Every call is bounded by the key's tenant and role."""
 
 import hashlib
+import io
 import secrets
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from crosstrace.bundles import unpack
+from crosstrace.documents import Failure, File, Label, clean_name
 from crosstrace.errors import Cancelled, Conflict, Forbidden, InvalidInput, NotFound, QueueFull
 from crosstrace.jobs.endings import end_jobs
 from crosstrace.jobs.job import (
@@ -42,26 +45,35 @@ _UNFINISHED = select(func.count()).where(
     (jobs.c.kind == "source") == bindparam("is_import"),
 )
 
-#: A file's name and bytes.
-Upload = tuple[str, bytes]
-
 
 @dataclass(frozen=True)
 class Request:
     kind: Kind
-    #: The files of each job: one, or a comparison's two.
-    files: Sequence[Sequence[Upload]] = field(repr=False)
+    #: One, a comparison's two, or a batch's many, each of which may be an archive.
+    files: Sequence[File]
     is_batch: bool = False
     webhook_url: str | None = None
     idempotency_key: str | None = None
 
     @property
     def digest(self) -> str:
-        files = [
-            [(name, hashlib.sha256(data).digest()) for name, data in job] for job in self.files
-        ]
+        files = [(file.name, file.sha256, file.label) for file in self.files]
         traits = (self.kind, self.is_batch, self.webhook_url, files)
         return hashlib.sha256(repr(traits).encode()).hexdigest()
+
+    def jobs(self) -> Iterator[Sequence[File] | Failure]:
+        """The files of each. A batch's are unpacked one at a time, as they are stored."""
+        if not self.is_batch:
+            yield self.files
+            return
+        for sent in self.files:
+            for each in unpack(sent.path, sent.name, io.BytesIO(sent.data)):
+                if isinstance(each, Failure):
+                    yield each
+                elif self.kind == "source":
+                    yield [each.as_source(sent.label)]
+                else:
+                    yield [replace(each, label=each.label.over(sent.label))]
 
 
 class Ledger:
@@ -75,18 +87,16 @@ class Ledger:
             require(key, Role.admin)
         # A repeated request gets the same ids, so the database itself refuses a second set.
         seed = (key.id, request.idempotency_key or secrets.token_hex(16))
-        ids = [derived_id(*seed, number) for number in range(len(request.files))]
         digest = request.digest
         try:
             with self._database.writing() as connection:
-                batch = derived_id(*seed) if request.is_batch else None
-                accepted, ready = self._insert(connection, key, request, ids, batch, digest)
+                accepted, ready = self._insert(connection, key, request, seed, digest)
         except (IntegrityError, QueueFull):
-            if (first := self._find(ids[0])) is None:
+            if (first := self._find(derived_id(*seed, 0))) is None:
                 raise
             if first.request != digest:
                 raise InvalidInput("this Idempotency-Key was used for another request") from None
-            return [self.get(key, id_) for id_ in ids]
+            return self.page(key, first.batch, None, None, None)[::-1] if first.batch else [first]
         send_after_commit(self._queue, ready)
         return accepted
 
@@ -97,7 +107,12 @@ class Ledger:
         return job
 
     def page(
-        self, key: Key, batch: str | None, status: Status | None, after: str | None, limit: int
+        self,
+        key: Key,
+        batch: str | None,
+        status: Status | None,
+        after: str | None,
+        limit: int | None,
     ) -> list[Job]:
         """Newest first."""
         query = _JOBS.where(_visible_to(key)).order_by(jobs.c.serial.desc()).limit(limit)
@@ -173,7 +188,9 @@ class Ledger:
             was_running = is_import and end_jobs(connection, [id_], removal)
             if is_import:
                 connection.execute(uploads.delete().where(uploads.c.job == id_))
-                connection.execute(update(jobs).where(jobs.c.id == id_).values(name=""))
+                connection.execute(
+                    update(jobs).where(jobs.c.id == id_).values(name="", **asdict(Label()))
+                )
             is_stored = self._store.sources(key.tenant, [id_] if is_import else []).describe([id_])
             if not is_stored and not was_running:
                 raise NotFound("there is no such source")
@@ -181,32 +198,31 @@ class Ledger:
         self._database.scrub()
 
     def _insert(
-        self,
-        connection: Connection,
-        key: Key,
-        request: Request,
-        ids: list[str],
-        batch: str | None,
-        digest: str,
+        self, connection: Connection, key: Key, request: Request, seed: tuple[str, str], digest: str
     ) -> tuple[list[Job], list[Message]]:
         is_import = request.kind == "source"
         waiting = connection.execute(
             _UNFINISHED, {"tenant": key.tenant, "is_import": is_import}
         ).scalar_one()
-        if waiting + len(ids) > self._most_queued:
-            raise QueueFull(f"a tenant may have {self._most_queued:,} unfinished jobs of this kind")
         accepted = []
-        for position, (id_, files) in enumerate(zip(ids, request.files, strict=True), waiting):
+        for number, files in enumerate(request.jobs()):
+            if waiting + number >= self._most_queued:
+                raise QueueFull(
+                    f"a tenant may have {self._most_queued:,} unfinished jobs of this kind"
+                )
             row = {
-                "id": id_,
+                "id": derived_id(*seed, number),
                 "tenant": key.tenant,
                 "key": key.id,
-                "batch": batch,
+                "batch": derived_id(*seed) if request.is_batch else None,
                 "kind": request.kind,
-                "name": files[0][0],
+                "name": clean_name(str(files.path))
+                if isinstance(files, Failure)
+                else files[0].name,
+                **asdict(request.files[0].label if isinstance(files, Failure) else files[0].label),
                 "request": digest,
                 "webhook_url": request.webhook_url,
-                "is_bulk": is_import or position >= _PROMPT_CHECKS,
+                "is_bulk": is_import or waiting + number >= _PROMPT_CHECKS,
                 "fingerprint": FINGERPRINT,
                 "status": "queued",
                 "stage": Stage.extraction.value,
@@ -215,13 +231,17 @@ class Ledger:
                 "created_at": time.time(),
             }
             job = Job(*connection.execute(_INSERT, row).one())
+            if isinstance(files, Failure):
+                accepted += end_jobs(connection, [job.id], files.error)
+                continue
             stored = [
-                {"job": id_, "number": n, "name": name, "data": data}
-                for n, (name, data) in enumerate(files)
+                {"job": job.id, "number": n, "name": file.name, "data": file.data}
+                for n, file in enumerate(files)
             ]
             connection.execute(insert(uploads), stored)
             accepted.append(job)
-        first = [{Task(job.id, job.stage, 0, job.is_bulk): b""} for job in accepted]
+        queued = (job for job in accepted if job.status == "queued")
+        first = [{Task(job.id, job.stage, 0, job.is_bulk): b""} for job in queued]
         return accepted, add_tasks(connection, first)
 
     def _find(self, id_: str) -> Job | None:

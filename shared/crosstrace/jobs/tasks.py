@@ -11,9 +11,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
+from crosstrace.documents import File
 from crosstrace.errors import CrosstraceError, Unavailable
 from crosstrace.jobs.endings import end_jobs
 from crosstrace.jobs.job import JOB_COLUMNS, Job, Message, Queue, Result, Stage, Task
@@ -75,6 +77,9 @@ _UNFINISHED = jobs.c.id.in_(bindparam("jobs")) & jobs.c.finished_at.is_(None)
 _JOBS = select(*JOB_COLUMNS).where(_UNFINISHED)
 _LOCK_JOBS = _JOBS.order_by(jobs.c.id).with_for_update(key_share=True)
 _CHANGE_JOB = update(jobs).where(jobs.c.id == bindparam("id_"))
+_SIZE = select(func.coalesce(func.sum(func.length(uploads.c.data)), 0)).where(
+    uploads.c.job == bindparam("job")
+)
 _FRESH_CHECKS = (
     select(tasks.c.job, func.length(uploads.c.data))
     .select_from(tasks.join(jobs).join(uploads))
@@ -123,12 +128,9 @@ class Tasks:
             case [Claim(Job(kind="check"), Task(_, Stage.extraction, _, True) as lead, _, 1)]:
                 with self._database.reading() as connection:
                     fresh = connection.execute(_FRESH_CHECKS).all()
-                sizes = accumulate(size for _, size in fresh)
-                ids = [
-                    id_
-                    for (id_, _), total in zip(fresh, sizes, strict=True)
-                    if total <= _GROUP_BYTES
-                ]
+                    room = _GROUP_BYTES - connection.execute(_SIZE, {"job": lead.job}).scalar_one()
+                sizes = zip(fresh, accumulate(size for _, size in fresh), strict=True)
+                ids = [id_ for (id_, _), total in sizes if total <= room]
                 claims += self._take([lead._replace(job=id_) for id_ in ids]) if ids else []
         if claims and claims[0].task.stage == Stage.extraction:
             with self._database.writing() as connection:
@@ -174,10 +176,11 @@ class Tasks:
             still_ours, _ = self._give_back(connection, [claim])
             return end_jobs(connection, [each.job.id for each in still_ours], error)
 
-    def uploads(self, job: Job) -> list[tuple[str, bytes]]:
+    def uploads(self, job: Job) -> list[File]:
         query = select(uploads.c.name, uploads.c.data).where(uploads.c.job == job.id)
         with self._database.reading() as connection:
-            return [(n, data) for n, data in connection.execute(query.order_by(uploads.c.number))]
+            rows = connection.execute(query.order_by(uploads.c.number))
+            return [File(Path(name), name, data, job.label) for name, data in rows]
 
     def findings(self, job: Job) -> list[bytes]:
         query = select(findings.c.runs).where(findings.c.job == job.id).order_by(findings.c.part)

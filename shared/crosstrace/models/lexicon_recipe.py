@@ -20,7 +20,7 @@ from crosstrace.models.encoder import Encoder
 from crosstrace.models.lexicon import Arrays, LanguageLexicon, Table
 from crosstrace.progress import Progress, tracked
 from crosstrace.text.tokens import CONTINUATION, UNKNOWN, cut_tokens, entry_keys
-from crosstrace.text.view import normal_text
+from crosstrace.text.view import normal_letters
 from crosstrace.threads import map_in_order
 
 # As good as all 768 at telling translations from other sentences, and three times as fast.
@@ -67,7 +67,9 @@ def build_base(
     vocabulary = json.loads((published / "tokenizer.json").read_bytes())["model"]["vocab"]
     # Of the pieces that differ only in case, the lower-case one serves for all.
     names = sorted(filter(_ENTRY.fullmatch, vocabulary), key=lambda name: name != name.lower())
-    keys, chosen = np.unique(entry_keys(list(map(normal_text, names))), return_index=True)
+    keys, chosen = np.unique(
+        entry_keys([normal_letters(name).text for name in names]), return_index=True
+    )
     pieces = ["[UNK]", *(names[number] for number in chosen)]
     entries = np.arange(1, len(pieces), dtype=np.int32)
     is_continuation = np.array([piece.startswith(CONTINUATION) for piece in pieces])
@@ -159,7 +161,7 @@ def _frequencies(word_list: str) -> dict[str, float]:
     """Commonest first."""
     frequencies: dict[str, float] = {}
     for word, share in wordfreq.get_frequency_dict(word_list, "small").items():
-        word = normal_text(word)
+        word = normal_letters(word).text
         frequencies[word] = frequencies.get(word, 0) + share
     return frequencies
 

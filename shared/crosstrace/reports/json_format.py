@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from crosstrace.layout import Flag, Unchecked
 from crosstrace.reports.report import Match, Report
 from crosstrace.text.span import Span
 
@@ -18,14 +19,17 @@ def report_as_dict(report: Report) -> dict[str, Any]:
         "characters": report.characters,
         "similarity": report.similarity,
         "complete": report.complete,
-        "unchecked": [
-            {**each.span._asdict(), "reason": each.reason, "detail": each.detail}
-            for each in report.unchecked
-        ],
-        "flags": list(report.flags),
+        "unchecked": list(map(placed_as_dict, report.unchecked)),
+        "flags": list(map(placed_as_dict, report.flags)),
         "matches": [_match_as_dict(match) for match in report.matches],
         "searched": asdict(report.searched),
+        "text": report.text,
     }
+
+
+def placed_as_dict(placed: Unchecked | Flag) -> dict[str, Any]:
+    fields = asdict(placed)
+    return {**fields.pop("span")._asdict(), **fields}
 
 
 def report_from_dict(fields: dict[str, Any]) -> Report:
@@ -36,9 +40,9 @@ def report_from_dict(fields: dict[str, Any]) -> Report:
         pairs = [(span(pair["submission"]), span(pair["source"])) for pair in match["pairs"]]
         return match | {"pairs": pairs}
 
-    unchecked = [each | {"span": span(each)} for each in fields["unchecked"]]
+    placed = {key: [e | {"span": span(e)} for e in fields[key]] for key in ("unchecked", "flags")}
     matches = list(map(with_spans, fields["matches"]))
-    return _adapter().validate_python(fields | {"unchecked": unchecked, "matches": matches})
+    return _adapter().validate_python(fields | placed | {"matches": matches})
 
 
 @cache

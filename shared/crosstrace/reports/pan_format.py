@@ -8,7 +8,7 @@ def detections(report: Report) -> list[Annotation]:
     """Every match, excluded or not."""
     return [
         Annotation(
-            submission=report.name,
+            submission=_file_name(report),
             span=match.submission.span,
             source=match.source.name,
             source_span=match.source.span,
@@ -19,6 +19,10 @@ def detections(report: Report) -> list[Annotation]:
     ]
 
 
+def _file_name(report: Report) -> str:
+    return report.name.rpartition("/")[2]
+
+
 def render_pan(report: Report) -> str:
     about = {"sha256": report.sha256, "complete": str(report.complete).lower()}
-    return render_annotations(report.name, "detected-plagiarism", detections(report), about)
+    return render_annotations(_file_name(report), "detected-plagiarism", detections(report), about)

@@ -1,72 +1,83 @@
-"""Extraction: a file's bytes to its text."""
+"""Extraction: a file's bytes to its text and layout."""
 
 import hashlib
+from dataclasses import replace
 
-import chardet
 import regex
 
-from crosstrace.documents import Document
-from crosstrace.errors import Damaged, Empty, TooLarge, TooShort, Unsupported
+from crosstrace.documents import Document, File
+from crosstrace.errors import Damaged, Empty, NoReadableText, TooLarge, TooShort, Unsupported
+from crosstrace.files import StrPath, read_file
+from crosstrace.formats.kinds import Kind, kind_of, suffix_of
+from crosstrace.formats.limits import (
+    FEWEST_WORDS,
+    MOST_CHARACTERS,
+    Allowance,
+    refuse_overlong,
+    refuse_oversize,
+)
+from crosstrace.formats.plain import decode
+from crosstrace.formats.sandbox import read_apart
+from crosstrace.layout import Layout
 from crosstrace.text.view import normal_text
 from crosstrace.text.words import count_words
 
-MOST_BYTES = 100 * 2**20
-MOST_CHARACTERS = 10_000_000
-FEWEST_WORDS = 20
-
-# Some of these can pass for text, and would then be checked as gibberish.
-_OTHER_FORMATS = {
-    b"%PDF-": "PDF",
-    b"{\\rtf": "RTF",
-    b"%!PS": "PostScript",
-    b"PK\x03\x04": "ZIP, Word or OpenDocument",
-    b"\x1f\x8b": "gzip",
-}
-_CONTROLS = bytes([*range(9), *range(14, 32)])
-_MOST_CONTROLS = 0.17
 _JOINERS = regex.compile(r"(?<=\w)[^\w\s]+(?=\w)")
+_BINARY_SUFFIXES = (".pdf", ".docx", ".doc", ".odt", ".epub", ".zip")
 
 
-def refuse_oversize(size: int) -> None:
-    if size > MOST_BYTES:
-        raise TooLarge(f"the file is larger than the limit of {MOST_BYTES // 2**20} MiB")
-
-
-def extract(name: str, data: bytes) -> Document:
+def extract(name: str, data: bytes, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
     refuse_oversize(len(data))
-    for signature, kind in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise Unsupported(f"this is a {kind} file, and only plain text is read")
-    text = decode(data)
-    _refuse_unusable(text)
-    return Document(name, text, hashlib.sha256(data).hexdigest())
+    if not data:
+        raise Empty("the file is empty; it may not have been saved or uploaded in full")
+    kind = kind_of(name, data)
+    if kind == Kind.zip:
+        raise Unsupported(
+            "this is an archive of several files; `add`, `check` and /v1/batches take those"
+        )
+    text, layout = (
+        (_plain(name, data), Layout()) if kind == Kind.text else read_apart(kind, data, allowance)
+    )
+    _refuse_unusable(text, layout, kind)
+    return Document(name, text, hashlib.sha256(data).hexdigest(), layout)
 
 
-def decode(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
-    if found["encoding"] is None and _is_binary(data, found["mime_type"]):
-        raise Unsupported("this is a binary file, and only plain text is read")
+def extract_file(file: File, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
+    return replace(extract(file.name, file.data, allowance), label=file.label)
+
+
+def read_document(path: StrPath, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
+    return extract_file(read_file(path), allowance)
+
+
+def _plain(name: str, data: bytes) -> str:
+    # No encoding takes more than four bytes for a character.
+    if len(data) > 4 * (MOST_CHARACTERS + 1):
+        raise TooLarge(f"a text file may have {MOST_CHARACTERS:,} characters, and this is larger")
     try:
-        return data.decode(found["encoding"] or "ascii").removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise Damaged(f"the text is not valid {found['encoding']}; save it as UTF-8") from error
+        return decode(data)
+    except Unsupported as error:
+        if (suffix := suffix_of(name)) in _BINARY_SUFFIXES:
+            raise Damaged(
+                f"this is not a valid {suffix} file; save or download it again"
+            ) from error
+        raise
 
 
-def _is_binary(data: bytes, media_type: str | None) -> bool:
-    """chardet also gives up on ASCII with a few control characters, as PDF converters write it."""
-    controls = len(data) - len(data.translate(None, _CONTROLS))
-    is_text = data.isascii() and controls < _MOST_CONTROLS * len(data)
-    return media_type != "application/octet-stream" or not is_text
-
-
-def _refuse_unusable(text: str) -> None:
-    if not text or text.isspace():
-        raise Empty("the file has no text")
-    if len(text) > MOST_CHARACTERS:
-        raise TooLarge(f"the text is longer than the limit of {MOST_CHARACTERS:,} characters")
+def _refuse_unusable(text: str, layout: Layout, kind: Kind) -> None:
+    refuse_overlong(len(text))
     # Nearly every text shows enough words at once, which saves reading all of it.
-    if all(_count_written_words(sample) < FEWEST_WORDS for sample in (text[:2000], text)):
+    if any(_count_written_words(sample) >= FEWEST_WORDS for sample in (text[:2000], text)):
+        return
+    if layout.unread:
+        raise NoReadableText(f"the file has no text that could be read: {layout.unread[0].detail}")
+    if text.strip():
         raise TooShort(f"the text has fewer than {FEWEST_WORDS} words, too few to match")
+    if layout.hidden:
+        raise NoReadableText("all the text in the file is hidden")
+    if kind in (Kind.pdf, Kind.image):
+        raise NoReadableText("the file has only blank pages, or pictures without writing")
+    raise Empty("the file has no text")
 
 
 def _count_written_words(text: str) -> float:

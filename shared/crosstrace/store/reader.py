@@ -8,6 +8,7 @@ from sqlalchemy import Table, bindparam, select
 
 from crosstrace.documents import Part, Source
 from crosstrace.errors import DamagedLibrary, SourceRemoved
+from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
 from crosstrace.store.pieces import chunks_covering, piece_key, read_pieces
@@ -20,6 +21,7 @@ _REMEMBERED_CHUNKS = 32
 _DESCRIBE = select(
     documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS
 ).where(documents.c.id.in_(bindparam("ids")))
+_LAYOUT = select(documents.c.layout).where(documents.c.serial == bindparam("serial"))
 
 
 class StoredSources:
@@ -59,6 +61,11 @@ class StoredSources:
         if len(numbers) == 1:
             return within.cut(self._chunk(source, numbers[0]).decode())
         return within.cut(b"".join(self._read(texts, [(source, n) for n in numbers])).decode())
+
+    def layout(self, source: str) -> Layout:
+        with self._database.reading() as connection:
+            packed = connection.scalar(_LAYOUT, {"serial": self._source(source)[0]})
+        return layout_adapter().validate_json(packed) if packed else Layout()
 
     def whole_text(self, source: str) -> str:
         return self.text(source, Span(0, self._source(source)[1].characters))

@@ -55,12 +55,16 @@ documents = Table(
     # See `store.State`.
     Column("state", String(16), nullable=False),
     Column("name", Text, nullable=False),
+    Column("title", Text),
     Column("author", Text),
+    Column("url", Text),
     Column("assignment", Text),
     Column("sha256", String(64), nullable=False),
     Column("language", String(8), nullable=False),
     Column("characters", Integer, nullable=False),
     Column("sentences", Integer, nullable=False),
+    # A `Layout` as JSON. Null for a text file.
+    Column("layout", Text),
     Column("received_at", Double, nullable=False),
     # When a removed source is next to be swept from the index.
     Column("sweep_at", Double, index=True),
@@ -118,6 +122,9 @@ jobs = Table(
     Column("batch", String(16), index=True),
     Column("kind", String(16), nullable=False),
     Column("name", Text, nullable=False),
+    Column("title", Text),
+    Column("author", Text),
+    Column("url", Text),
     # A hash of the request, to tell a repeat from another request with the same idempotency key.
     Column("request", String(64), nullable=False),
     Column("webhook_url", Text),

@@ -4,11 +4,13 @@ import hashlib
 import json
 import time
 from collections.abc import Collection
+from dataclasses import asdict, fields, replace
 from typing import Literal
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
-from crosstrace.documents import Document, Part, Source
+from crosstrace.documents import Document, File, Label, Part, Source
+from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
 from crosstrace.store.pieces import text_chunks, write_pieces
@@ -22,15 +24,11 @@ from crosstrace.text.languages import UNDETERMINED
 State = Literal["recorded", "indexing", "searchable", "removed", "swept"]
 Role = Literal["reference", "template", "submission"]
 
+_LABEL = [documents.c[field.name] for field in fields(Label)]
 
-def identity(
-    tenant: str,
-    document: Document,
-    role: Role = "reference",
-    author: str | None = None,
-    assignment: str | None = None,
-) -> str:
-    traits = [tenant, role, document.name, author, assignment, document.sha256]
+
+def identity(tenant: str, document: Document | File, role: Role = "reference") -> str:
+    traits = [tenant, role, document.name, document.label.author, None, document.sha256]
     return hashlib.sha256(json.dumps(traits).encode()).hexdigest()
 
 
@@ -41,8 +39,8 @@ class Store:
     def sources(self, tenant: str, own: Collection[str] = ()) -> StoredSources:
         return StoredSources(self.database, tenant, own)
 
-    def find(self, tenant: str, document: Document) -> Source | None:
-        """The searchable source of this name and content."""
+    def find(self, tenant: str, document: Document | File) -> Source | None:
+        """The searchable source of this name, author and content."""
         found = self._select(documents.c.identity == identity(tenant, document))
         return found[0] if found else None
 
@@ -78,6 +76,10 @@ class Store:
             "role": role,
             "state": state,
             "name": document.name,
+            **asdict(document.label),
+            "layout": layout_adapter().dump_json(document.layout).decode()
+            if document.layout != Layout()
+            else None,
             "sha256": document.sha256,
             "language": UNDETERMINED,
             "characters": len(document.text),
@@ -90,11 +92,20 @@ class Store:
 
     def document(self, tenant: str, id_: str) -> Document:
         """One that is searchable or recorded."""
-        query = select(documents.c.name, documents.c.sha256).where(_one(tenant, id_))
-        text = self.sources(tenant, [id_]).whole_text(id_)
+        query = select(documents.c.name, documents.c.sha256, *_LABEL).where(_one(tenant, id_))
+        own = self.sources(tenant, [id_])
+        text, layout = own.whole_text(id_), own.layout(id_)
         with self.database.reading() as connection:
-            name, sha256 = connection.execute(query).one()
-        return Document(name, text, sha256)
+            name, sha256, *label = connection.execute(query).one()
+        return Document(name, text, sha256, layout, Label(*label))
+
+    def relabel(self, tenant: str, source: Source, label: Label) -> Source:
+        """A source that is added again takes any new title or URL."""
+        given = {name: value for name, value in asdict(label).items() if value}
+        if (changed := replace(source, **given)) != source:
+            with self.database.writing() as connection:
+                connection.execute(update(documents).where(_one(tenant, source.id)).values(given))
+        return changed
 
     def save_parts(self, tenant: str, id_: str, sentences: Part) -> None:
         """Does nothing to a document that has been removed."""
@@ -117,7 +128,8 @@ class Store:
     def remove(self, tenant: str, ids: Collection[str]) -> None:
         """Delete all but the ids, which stay until the index has lost them too."""
         chosen = _one(tenant, bindparam("one"))
-        blank = {"identity": documents.c.id, "name": "", "sha256": "", "author": None}
+        blank = {"identity": documents.c.id, "name": "", "sha256": "", "layout": None}
+        blank |= asdict(Label())
         change = update(documents).values(state="removed", sweep_at=time.time(), **blank)
         serial = select(documents.c.serial).where(chosen).scalar_subquery()
         if rows := [{"one": id_} for id_ in ids]:

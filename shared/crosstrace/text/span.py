@@ -28,10 +28,17 @@ class Span(NamedTuple):
         return Span(min(self.start, other.start), max(self.end, other.end))
 
 
+def joined(spans: Iterable[Span], gap: int = 0) -> list[Span]:
+    """In order, with those that overlap or lie within `gap` of one another made one."""
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start <= merged[-1].end + gap:
+            merged[-1] = merged[-1].hull(span)
+        else:
+            merged.append(span)
+    return merged
+
+
 def covered(spans: Iterable[Span]) -> int:
     """How many code points lie in at least one of the spans."""
-    total = reached = 0
-    for start, end in sorted(spans):
-        total += max(0, end - max(start, reached))
-        reached = max(reached, end)
-    return total
+    return sum(span.length for span in joined(spans))

@@ -1,7 +1,8 @@
 """The normalised view of a text, which is all that matching reads.
 
 Texts that look alike on a page have the same view: composed or decomposed accents, ligatures,
-any line ending, with or without invisible characters and Arabic or Hebrew vowel marks.
+look-alike letters, any line ending or hyphenation, with or without invisible characters and Arabic
+or Hebrew vowel marks.
 """
 
 import unicodedata
@@ -12,7 +13,9 @@ import numpy as np
 import regex
 
 from crosstrace.arrays import Ints
+from crosstrace.text.lookalikes import undo_lookalikes
 from crosstrace.text.span import Span
+from crosstrace.text.wraps import BROKEN_WORD, MAY_HAVE_WRAPS, UNSPACED_WRAP
 
 # Full-width punctuation keeps its form: it is what ends a Chinese or Japanese sentence.
 _CANDIDATE = regex.compile(
@@ -20,12 +23,17 @@ _CANDIDATE = regex.compile(
     r"|[[\p{NFKC_QC=N}\p{Cf}\p{Cc}\u2028\u2029ßẞİ\u0640]--[\p{P}\n]]",
     regex.VERSION1,
 )
+_CANDIDATE_OR_WRAP = regex.compile(
+    f"({BROKEN_WORD.pattern}|{UNSPACED_WRAP.pattern})|{_CANDIDATE.pattern}", regex.VERSION1
+)
 _DROPPED = regex.compile(
     r"[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640\u064b-\u0652\u0670]"
     r"|[\p{Hebrew}&&\p{Mn}]",
     regex.VERSION1,
 )
 _LINE_ENDS = {"\r\n": "\n", "\r": "\n", "\x85": "\n", "\u2028": "\n", "\f": "\n", "\u2029": "\n\n"}
+# Hangul fillers are letters by name, and blank.
+_BLANKS = "\u3164\uffa0"
 # Word lists spell ß as ss, and İ is the one letter whose lower case has another length.
 _RESPELLED = str.maketrans({"ß": "ss", "ẞ": "SS", "İ": "I"})
 
@@ -54,11 +62,40 @@ class View:
 
 
 def normalise(text: str) -> View:
+    view = _edited(text, _pattern_for(text))
+    return View(undo_lookalikes(view.text), view.edits)
+
+
+def normal_text(text: str) -> str:
+    """The text of `normalise(text)`, for callers that need no way back."""
+    return undo_lookalikes(_pattern_for(text).sub(_replacement, text))
+
+
+def normal_letters(text: str) -> View:
+    """With only the changes that a letter's neighbours have no part in."""
+    return _edited(text, _CANDIDATE)
+
+
+def visible_length(text: str) -> int:
+    """The same however the text is encoded, wrapped or padded."""
+    return len(" ".join(_pattern_for(text).sub(_replacement, text).split()))
+
+
+def _pattern_for(text: str) -> regex.Pattern[str]:
+    """The fuller one is three times slower."""
+    return _CANDIDATE_OR_WRAP if MAY_HAVE_WRAPS.search(text) else _CANDIDATE
+
+
+def _replacement(found: regex.Match[str]) -> str:
+    return "" if found.lastindex else _normal_form(found[0])
+
+
+def _edited(text: str, pattern: regex.Pattern[str]) -> View:
     pieces: list[str] = []
     edits = [(0, 0, 0, 0)]
     copied = length = 0
-    for found in _CANDIDATE.finditer(text):
-        replacement = _normal_form(found[0])
+    for found in pattern.finditer(text):
+        replacement = _replacement(found)
         if replacement != found[0]:
             start, end = found.span()
             pieces += text[copied:start], replacement
@@ -70,15 +107,10 @@ def normalise(text: str) -> View:
     return View("".join(pieces), np.array(edits))
 
 
-def normal_text(text: str) -> str:
-    """The text of `normalise(text)`, for callers that need no way back."""
-    return _CANDIDATE.sub(lambda found: _normal_form(found[0]), text)
-
-
 @lru_cache(maxsize=8192)
 def _normal_form(cluster: str) -> str:
     if cluster in _LINE_ENDS:
         return _LINE_ENDS[cluster]
-    if unicodedata.category(cluster[0]) == "Cc":
+    if unicodedata.category(cluster[0]) == "Cc" or cluster in _BLANKS:
         return " "
     return _DROPPED.sub("", unicodedata.normalize("NFKC", cluster)).translate(_RESPELLED)

@@ -11,10 +11,10 @@ from crosstrace.documents import Candidate, Part
 from crosstrace.errors import FileError, NotFound
 from crosstrace.evaluation.annotations import Annotation, read_annotations
 from crosstrace.evaluation.pairs import read_pairs
-from crosstrace.files import read_document
 from crosstrace.memory import SourcesInMemory
 from crosstrace.models.lexicon import Lexicon
 from crosstrace.pipeline import Prepared, submission_parts
+from crosstrace.stages.extraction import read_document
 from crosstrace.stages.indexing import index_entries
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.stages.retrieval import retrieve

@@ -1,0 +1,28 @@
+"""The names that `crosstrace` offers."""
+
+from crosstrace.client import Client
+from crosstrace.comparison import compare
+from crosstrace.documents import Document, Failure, Label, Source
+from crosstrace.errors import CrosstraceError
+from crosstrace.library import Added, Library
+from crosstrace.reports.formats import FORMATS
+from crosstrace.reports.report import Match, Report
+from crosstrace.settings import Settings
+from crosstrace.stages.extraction import extract
+
+__all__ = [
+    "FORMATS",
+    "Added",
+    "Client",
+    "CrosstraceError",
+    "Document",
+    "Failure",
+    "Label",
+    "Library",
+    "Match",
+    "Report",
+    "Settings",
+    "Source",
+    "compare",
+    "extract",
+]

@@ -1,0 +1,1 @@
+"""Readers of file formats. All but plain text run in a process of their own: see `sandbox`."""
