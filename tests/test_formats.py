@@ -46,7 +46,7 @@ NOTED = {
         paragraph(
             run("One")
             + '<w:r><w:footnoteReference w:id="2"/></w:r><w:r><w:commentReference w:id="1"/></w:r>'
-            + f"<w:del><w:r><w:delText>gone</w:delText></w:r></w:del>"
+            + "<w:del><w:r><w:delText>gone</w:delText></w:r></w:del>"
             + f"<w:ins>{run(' sentence.')}</w:ins>"
             + f"<w:moveFrom>{run('moved')}</w:moveFrom><w:r><w:instrText>PAGE</w:instrText></w:r>"
             + f"<w:r><AlternateContent><Choice><w:txbxContent>{paragraph(FIRST)}</w:txbxContent>"

@@ -95,7 +95,7 @@ def test_each_word_of_the_view_maps_to_text_that_has_it(text):
 
 @given(st.text(st.sampled_from("aeñüệÅйё한글がパ .\n"), max_size=40))
 def test_composed_and_decomposed_text_have_one_view(text):
-    assert normal_text(unicodedata.normalize("NFD", text)) == text
+    assert normal_text(unicodedata.normalize("NFD", text)) == normal_text(text)
 
 
 @given(st.lists(AWKWARD, max_size=12).map("".join))

@@ -1,6 +1,8 @@
 """Tells running heads, page numbers and footnotes from the text that flows across the pages."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, takewhile
 
 import regex
 
@@ -85,10 +87,10 @@ def _furniture(rows: list[_Row], others: list[Line], usual_size: float) -> Itera
     numbers = [line for line in rows[0] if _PAGE_NUMBER.fullmatch(line.text)]
     if len(numbers) == len(rows[0]) or any(_counts_on(line, others) for line in numbers):
         yield from rows[0]
-    recurs = [all(_recurs(line, others) for line in row) for row in rows[: _MOST_ROWS + 1]]
+    recurring = list(takewhile(lambda row: all(_recurs(each, others) for each in row), rows))
     # Pages that are alike further in are copies of one another, and have no furniture.
-    if False in recurs:
-        yield from (line for row in rows[: recurs.index(False)] for line in row)
+    if len(recurring) < min(len(rows), _MOST_ROWS + 1):
+        yield from chain(*recurring)
     # A single page has no neighbour, but a browser still prints its title and address on it.
     step = rows[1][0].box.middle - rows[0][0].box.middle if len(rows) > 1 else 0
     is_small = all(line.size < _SMALL * usual_size for line in rows[0])
@@ -101,8 +103,13 @@ def _level(line: Line, others: list[Line]) -> Iterator[Line]:
 
 
 def _recurs(line: Line, others: list[Line]) -> bool:
-    words = _DIGITS_AND_SPACES.sub("", line.text)
-    return any(_DIGITS_AND_SPACES.sub("", other.text) == words for other in _level(line, others))
+    words = _words(line.text)
+    return any(_words(other.text) == words for other in _level(line, others))
+
+
+@lru_cache(256)
+def _words(text: str) -> str:
+    return _DIGITS_AND_SPACES.sub("", text)
 
 
 def _counts_on(line: Line, others: list[Line]) -> bool:

@@ -13,12 +13,15 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
+from crosstrace.formats.pdf.bidi import runs_leftwards
+
 _SPACES = np.array([0, 9, 10, 13, 32, 0xA0, 0x2003, 0x2009, 0x3000])
 # PDFium's code for a hyphen at the end of a line.
 _LINE_HYPHEN = 2
 # Where TeX's bitmap fonts, which name no character, keep their ligatures and the sharp s.
 _TEX = {11: "ﬀ", 12: "ﬁ", 14: "ﬃ", 15: "ﬄ", 27: "ﬀ", 28: "ﬁ", 29: "ﬂ", 30: "ﬃ", 31: "ﬄ", 255: "ß"}
 _REPLACEMENT = 0xFFFD
+_STRETCH = 8
 _OUTLINED = (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
 
@@ -76,8 +79,7 @@ class Glyphs:
 
 def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
     with closing(page.get_textpage()) as text:
-        handle, count = _address(text.raw), text.count_chars()
-        points = np.fromiter(map(_UNICODE, repeat(handle), range(count)), np.uint32, count)
+        handle, points = _address(text.raw), _points(text)
         is_space = np.isin(points, _SPACES)
         # A glyph without any character is 0 as well.
         for index in np.flatnonzero(points == 0).tolist():
@@ -86,28 +88,51 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
         indexes, points = places.tolist(), points[places]
         boxes = np.zeros((len(indexes), 4), np.float32)
         list(map(_BOX, repeat(handle), indexes, _rows(boxes)))
-        origins = boxes[:, [0, 3]].astype(np.float64)
-        if np.any(
-            ((points >= 0x590) & (points < 0x900)) | ((points >= 0xFB1D) & (points < 0xFEFD))
-        ):
-            origins = np.zeros((len(indexes), 2))
+        origins = np.ascontiguousarray(boxes[:, [0, 3]], np.float64)
+        if runs_leftwards(points).any():
             list(map(_ORIGIN, repeat(handle), indexes, _rows(origins), _rows(origins, 8)))
-        objects = np.fromiter(map(_OBJECT, repeat(handle), indexes), np.int64, len(indexes))
-        _, firsts, runs = np.unique(objects, return_index=True, return_inverse=True)
+        begins_run = np.diff(_objects(handle, places), prepend=-1) != 0
+        firsts, runs = np.flatnonzero(begins_run), np.cumsum(begins_run) - 1
         styles = np.array([_style(text, indexes[at]) for at in firsts.tolist()]).reshape(-1, 4)
-        is_unmapped = styles[runs, 3] > 0
-    sizes, turns, greys = styles[runs, 0], styles[runs, 1].astype(np.int64), styles[runs, 2]
-    # The size that a Type 3 font states means nothing.
-    heights = np.zeros(len(firsts))
-    np.maximum.at(
-        heights, runs, np.abs(boxes[:, :2] - boxes[:, 2:])[np.arange(len(runs)), 1 - turns % 2]
+    sizes, turns, greys, unmapped = styles.T
+    if len(firsts):
+        # The size that a Type 3 font states means nothing.
+        widths, heights = np.maximum.reduceat(np.abs(boxes[:, :2] - boxes[:, 2:]), firsts).T
+        heights = np.where(turns % 2, widths, heights)
+        sizes = np.where((heights > 4 * sizes) | (heights < sizes / 20), heights, sizes)
+    return Glyphs(
+        points=_known(points, unmapped[runs] > 0),
+        follows_space=np.append(False, is_space)[places],
+        boxes=boxes,
+        origins=origins,
+        runs=runs,
+        sizes=np.maximum(sizes, 0.1)[runs],
+        turns=turns.astype(np.int64)[runs],
+        greys=greys[runs],
     )
-    sizes = np.where(
-        (heights[runs] > 4 * sizes) | (heights[runs] < sizes / 20), heights[runs], sizes
-    )
-    follows_space = np.append(False, is_space)[places]
-    points = _known(points, is_unmapped)
-    return Glyphs(points, follows_space, boxes, origins, runs, np.maximum(sizes, 0.1), turns, greys)
+
+
+def _points(text: pypdfium2.PdfTextPage) -> NDArray[np.uint32]:
+    count = text.count_chars()
+    whole = (ctypes.c_ushort * (2 * count + 1))()
+    # One call gives them all, unless it leaves out some that it cannot print.
+    if count and pdfium.FPDFText_GetText(text, 0, count, whole) == count + 1:
+        points = np.frombuffer(whole, np.uint16, count).astype(np.uint32)
+        odd = np.flatnonzero(points == 0xFFFE)
+    else:
+        points, odd = np.zeros(count, np.uint32), np.arange(count)
+    points[odd] = list(map(_UNICODE, repeat(_address(text.raw)), odd.tolist()))
+    return points
+
+
+def _objects(handle: int, places: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The text object of each. One that has both ends of a stretch has all that lie between."""
+    stretches = np.arange(len(places)) // _STRETCH
+    ends = np.append(places[::_STRETCH], places[-1:])
+    at_ends = np.array(list(map(_OBJECT, repeat(handle), ends.tolist())), np.int64)
+    objects, is_mixed = at_ends[stretches], (np.diff(at_ends) != 0)[stretches]
+    objects[is_mixed] = list(map(_OBJECT, repeat(handle), places[is_mixed].tolist()))
+    return objects
 
 
 def _rows(array: NDArray[Any], offset: int = 0) -> range:

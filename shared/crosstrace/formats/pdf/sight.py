@@ -106,12 +106,8 @@ class Sight:
         is_blank = int(pixels.max()) - int(pixels.min()) < LEAST_CONTRAST / 3
         # A scanner lays its reading over the picture of the words, unpainted and at any size.
         if grey < 0:
-            return (
-                _INVISIBLE
-                if self._pictured < _LEAST_PICTURE or (is_blank and self._pictured < 0.8)
-                else 0
-            )
-        if size < LEAST_POINTS and self._pictured < 0.8:
+            return _INVISIBLE if is_blank or self._pictured < _LEAST_PICTURE else 0
+        if size < LEAST_POINTS:
             return _TINY
         if grey > _PALE and abs(grey - float(np.median(pixels))) < LEAST_CONTRAST:
             return _WHITE
