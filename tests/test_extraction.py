@@ -70,6 +70,7 @@ def test_text_with_stray_control_characters_is_text():
         (made.archive({"Index/Document.iwa": ""}), "unsupported"),
         (made.archive({"one.txt": TEXT, "other.txt": TEXT}), "unsupported"),
         (made.docx("<w:p/>" * 10_000_000), "too_large"),
+        (made.docx("<w:p/>" * 3_000_000), "too_large"),
         (made.pdf([""] * (MOST_PAGES + 1)), "too_large"),
         (b"<html>" + b"<b>" * 3000 + TEXT.encode(), "too_large"),
         (b"word " * (MOST_CHARACTERS // 5 + 1), "too_large"),
@@ -99,7 +100,7 @@ def test_an_oversize_file_is_refused_by_its_size(tmp_path):
 )
 def test_a_parser_that_passes_its_cap_is_stopped_and_the_next_file_is_read(allowance, cause):
     with pytest.raises(CrosstraceError, match=cause) as raised:
-        extract("bomb.docx", made.docx("<w:p/>" * 5_000_000), allowance)
+        extract("bomb.html", made.html("<p></p>" * 5_000_000), allowance)
     assert raised.value.code == "too_large"
     assert extract("next.docx", made.docx(made.paragraph("word " * 20))).text == ("word " * 20)[:-1]
 

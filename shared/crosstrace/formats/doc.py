@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,14 +15,19 @@ from crosstrace.formats.writer import Writer
 
 # [MS-DOC] 2.5.2: the bit fEncrypted, in the twelfth byte of the stream.
 _FLAGS, _ENCRYPTED = 11, 1
-# A fresh profile, in which LibreOffice runs no macro and loads nothing that a document links to.
+# A fresh profile, in which LibreOffice runs no macro and updates no link. It fetches a linked
+# picture whatever it is told, so it is also given a proxy that refuses every connection.
 _PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop></item>
 <item oor:path="/org.openoffice.Office.Writer/Content/Update">
 <prop oor:name="Link"><value>2</value></prop></item>
+<item oor:path="/org.openoffice.Inet/Settings">
+<prop oor:name="ooInetProxyType"><value>2</value></prop>{proxies}</item>
 </oor:items>"""
+_PROXY = """<prop oor:name="ooInet{scheme}ProxyName"><value>127.0.0.1</value></prop>
+<prop oor:name="ooInet{scheme}ProxyPort"><value>{port}</value></prop>"""
 
 
 def read(data: bytes, writer: Writer) -> None:
@@ -41,10 +47,13 @@ def _converted(data: bytes, seconds: int) -> bytes:
         raise Unsupported(
             "an old Word file needs LibreOffice; install it, or save the file as DOCX"
         )
-    with tempfile.TemporaryDirectory(prefix="crosstrace-") as name:
+    with tempfile.TemporaryDirectory(prefix="crosstrace-") as name, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        proxies = "".join(_PROXY.format(scheme=s, port=port) for s in ("HTTP", "HTTPS", "FTP"))
         folder = Path(name)
         (folder / "user").mkdir()
-        (folder / "user" / "registrymodifications.xcu").write_text(_PROFILE)
+        (folder / "user" / "registrymodifications.xcu").write_text(_PROFILE.format(proxies=proxies))
         (folder / "file.doc").write_bytes(data)
         options = "--headless", "--infilter=MS Word 97", "--convert-to", "docx"
         command = program, f"-env:UserInstallation={folder.as_uri()}", *options, "file.doc"

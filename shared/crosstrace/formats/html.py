@@ -38,7 +38,11 @@ def write_html(html: str, writer: Writer, linked: Callable[[str], bytes] = lambd
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
-    root = etree.fromstring(html.encode(), parser)
+    try:
+        root = etree.fromstring(html.encode() or b" ", parser)
+    except etree.XMLSyntaxError as error:
+        # The parser recovers from any markup, and fails only for want of memory.
+        raise MemoryError from error
     # libxml2 goes on as if the page had ended there.
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise TooLarge("the page's elements are nested too deeply to be read; save it as PDF")

@@ -23,6 +23,6 @@ def read(data: bytes, writer: Writer) -> None:
     if _FRONT_MATTER.match(text):
         parser.use(front_matter_plugin)
     body, rule, notes = parser.render(text).partition(_NOTES)
-    write_html(body or " ", writer)
+    write_html(body, writer)
     writer.begin_notes()
-    write_html(rule + _WAY_BACK.sub("", notes) or " ", writer)
+    write_html(rule + _WAY_BACK.sub("", notes), writer)

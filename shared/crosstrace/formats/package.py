@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # The markup of the longest accepted text may be this large. Real markup shrinks about twentyfold,
 # so much of it that has shrunk far more is a bomb.
 _MOST_PART_BYTES = 400 * 2**20
-_SUSPECT_BYTES, _SUSPECT_RATIO = 40 * 2**20, 100
+_SUSPECT_BYTES, _SUSPECT_TAGS, _SUSPECT_RATIO = 40 * 2**20, 2_000_000, 100
 # zipfile cannot bound what bzip2 and LZMA put out.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 1
@@ -47,7 +47,10 @@ class Package:
                 f"a part of the document expands to {entry.file_size // 2**20:,} MiB, "
                 f"more than the limit of {most // 2**20} MiB"
             )
-        return self.read_entry(entry)
+        data = self.read_entry(entry)
+        if len(data) > _SUSPECT_RATIO * entry.compress_size and data.count(b"<") > _SUSPECT_TAGS:
+            raise TooLarge("a part of the document expands to millions of elements")
+        return data
 
     def read_entry(self, entry: zipfile.ZipInfo) -> bytes:
         """At most the size that the entry declares, which the caller has checked."""

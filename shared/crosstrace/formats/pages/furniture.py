@@ -1,7 +1,6 @@
 """Tells running heads, page numbers and footnotes from the text that flows across the pages."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, takewhile
 
 import regex
@@ -107,7 +106,6 @@ def _recurs(line: Line, others: list[Line]) -> bool:
     return any(_words(other.text) == words for other in _level(line, others))
 
 
-@lru_cache(256)
 def _words(text: str) -> str:
     return _DIGITS_AND_SPACES.sub("", text)
 

@@ -78,7 +78,7 @@ def _medians(values: NDArray[np.floating], is_start: _Flags) -> NDArray[np.float
     """For each value, the median of the stretch that it is in."""
     stretches, starts = np.cumsum(is_start) - 1, np.flatnonzero(is_start)
     middles = (starts + np.append(starts[1:], len(values))) // 2
-    return values.take(np.lexsort((values, stretches))[middles][stretches])
+    return np.asarray(values[np.lexsort((values, stretches))[middles]][stretches])
 
 
 class _Setter:
