@@ -10,9 +10,10 @@ RUN python -m venv /opt/crosstrace \
 
 FROM python:3.12-slim
 COPY --from=build /opt/crosstrace /opt/crosstrace
-# OCR in every language that Tesseract has, and LibreOffice for old Word files.
+# OCR in every language that Tesseract has, LibreOffice for old Word files, and fonts for PDF reports.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends tesseract-ocr-all libreoffice-writer-nogui \
+        fonts-noto-core fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --no-create-home crosstrace \
     && install --directory --owner crosstrace /models

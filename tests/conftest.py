@@ -8,11 +8,13 @@ import pytest
 from hypothesis import settings
 
 from crosstrace import Library, Settings
+from crosstrace.folder import LibraryFolder
 from crosstrace.methods import choose_method
 from crosstrace.models.loader import Models
 from crosstrace_services.local.cluster import LocalCluster
 from crosstrace_services.local.programs import install
-from servers import Receiver
+from crosstrace_services.wiring import cluster_database
+from servers import Caller, Receiver, free_port, serving
 from topics import LANGUAGES, TOPICS, source, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -119,3 +121,26 @@ def without_programs(monkeypatch, tmp_path):
 def receiver():
     with Receiver() as receiver:
         yield receiver
+
+
+@pytest.fixture(scope="session")
+def cluster_place(cluster):
+    return cluster.url, cluster_database(cluster.settings)
+
+
+@pytest.fixture(scope="session", params=["serve", "cluster"])
+def place(request, command, tmp_path_factory):
+    """A gateway's URL, and its database."""
+    if request.param == "cluster":
+        yield request.getfixturevalue("cluster_place")
+        return
+    library, port = tmp_path_factory.mktemp("served"), free_port()
+    with serving(command, library, port):
+        yield f"http://127.0.0.1:{port}", LibraryFolder(library, create=False).store.database
+
+
+@pytest.fixture
+def admin(place, source_folder):
+    caller = Caller(*place)
+    caller.client.add(source_folder)
+    return caller

@@ -1,6 +1,5 @@
 """Saves one essay as real programs do: pandoc, LibreOffice, LaTeX, Chromium and a scanner."""
 
-import os
 import subprocess
 
 from made import scanned
@@ -62,15 +61,6 @@ def chromium(folder, page, pdf):
     profile = f"--user-data-dir={folder.parent / 'chromium'}"
     options = "--headless", "--no-sandbox", "--no-first-run", f"--print-to-pdf={pdf}"
     run("chromium", *options, *quiet, profile, page, folder=folder)
-
-
-def install():
-    found = subprocess.run(["dpkg-query", "--status", *PACKAGES], capture_output=True)
-    if found.returncode:
-        assert os.geteuid() == 0, f"these tests need: apt-get install {' '.join(PACKAGES)}"
-        subprocess.run(["apt-get", "-qq", "update"], check=True)
-        command = ["apt-get", "-qqy", "--no-install-recommends", "install", *PACKAGES]
-        subprocess.run(command, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
 
 
 def save_everywhere(folder, language):

@@ -47,10 +47,10 @@ def upload(text, name="essay.txt"):
 class Caller:
     """A new key, by default of a new tenant, with plain HTTP and with the Python client."""
 
-    def __init__(self, url, database, role="admin", tenant=None, expires_at=None):
+    def __init__(self, url, database, role="admin", tenant=None, **limits):
         self._place = url, database
         self.tenant = tenant or secrets.token_hex(4)
-        self.key, self.token = Keys(database).create(self.tenant, "tests", Role(role), expires_at)
+        self.key, self.token = Keys(database).create(self.tenant, "tests", Role(role), **limits)
         self.headers = {"Authorization": f"Bearer {self.token}"}
         self.http = httpx.Client(base_url=url, headers=self.headers, timeout=90)
         self.client = Client(url, self.token)
@@ -58,8 +58,8 @@ class Caller:
     def colleague(self, role, **options):
         return Caller(*self._place, role, self.tenant, **options)
 
-    def send(self, route, text, name="essay.txt", webhook_url=None):
-        return self.client.submit(route, webhook_url=webhook_url, **upload(text, name))
+    def send(self, route, text, name="essay.txt", **fields):
+        return self.client.submit(route, **fields, **upload(text, name))
 
     def ended(self, id_, seconds=120):
         return eventually(lambda: (job := self.client.job(id_, 5))["finished_at"] and job, seconds)

@@ -10,7 +10,6 @@ import pytest
 import made
 from crosstrace import Failure, Label, Library
 from crosstrace.bundles import unpack
-from crosstrace_services.wiring import cluster_database
 from servers import Caller
 from topics import essay, innocent, source, write
 
@@ -129,14 +128,14 @@ def test_an_import_that_is_run_again_reads_only_what_is_new(models, tmp_path, mo
     )
     with Library(tmp_path / "library") as library:
         (first,) = library.add(book)
-        monkeypatch.setattr("crosstrace.library.extract_file", None)
+        monkeypatch.setattr("crosstrace.importing.extract_file", None)
         (again,) = library.add(book, label=Label(title="Bees"))
         assert library.sources() == [again]
     assert (first.name, again.id, again.title) == ("a.pdf", first.id, "Bees")
 
 
-def test_a_gateway_takes_the_same_bundles(cluster, tmp_path):
-    caller = Caller(cluster.url, cluster_database(cluster.settings))
+def test_a_gateway_takes_the_same_bundles(cluster_place, tmp_path):
+    caller = Caller(*cluster_place)
 
     def batch(kind, name, data):
         request = {

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import psycopg
@@ -11,7 +12,7 @@ from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crosstrace import pipeline
+from crosstrace import Label, pipeline
 from crosstrace.indexes.opensearch_index import OpenSearchIndex, connect
 from crosstrace.indexes.protocol import Entry
 from crosstrace.indexes.tantivy_index import TantivyIndex
@@ -71,8 +72,8 @@ def found(index, tenant, *terms, limit=10):
 def stored(store, tenant, prepared):
     store.record(tenant, A, prepared.document, "reference", "recorded")
     store.save_parts(tenant, A, prepared.sentences)
-    store.publish(tenant, A, prepared.document)
-    return store.find(tenant, prepared.document)
+    store.publish(tenant, A, identity(tenant, prepared.document, "reference"))
+    return store.find(tenant, prepared.document, "reference")
 
 
 def test_the_sentence_with_more_of_the_terms_comes_first(index):
@@ -89,6 +90,13 @@ def test_adding_and_removing_twice_change_nothing(index):
         index.remove("t", [A])
     assert found(index, "t", 1, 2) == [(B, 0)]
     assert (index.count("t"), index.count("other")) == (1, 0)
+
+
+def test_sources_are_chosen_before_the_best_hits_are(index):
+    index.add("t", [(A, entries([1, 5, 6], [7])), (B, entries(*[[1, 2]] * 50))])
+    for chosen in {"among": [A]}, {"without": [B]}:
+        [hits] = index.search("t", [{1: 1.0, 2: 1.0}], 3, **chosen)
+        assert [(hit.source, hit.sentence) for hit in hits] == [(A, 0)]
 
 
 def test_another_tenants_better_hits_neither_show_nor_crowd_out(index):
@@ -108,7 +116,7 @@ def test_the_migrations_build_the_schema(database):
 @given(start=st.integers(0, len(TEXT)), length=st.integers(0, 7000))
 def test_any_span_of_a_stored_text_can_be_read(database, prepared, start, length):
     store = Store(database)
-    added = store.find("t", prepared.document) or stored(store, "t", prepared)
+    added = store.find("t", prepared.document, "reference") or stored(store, "t", prepared)
     sources = store.sources("t")
     sources.describe([added.id])
     assert sources.text(added.id, Span(start, start + length)) == TEXT[start : start + length]
@@ -126,7 +134,7 @@ def test_stored_parts_give_back_every_sentence(database, prepared):
 def test_a_tenant_can_neither_see_nor_change_anothers_source(database, prepared):
     store = Store(database)
     added = stored(store, "ours", prepared)
-    assert store.find("theirs", prepared.document) is None
+    assert store.find("theirs", prepared.document, "reference") is None
     assert store.sources("theirs").describe([added.id]) == {}
     store.remove("theirs", [added.id])
     store.delete("theirs", [added.id])
@@ -137,8 +145,8 @@ def test_a_source_is_not_searched_until_it_is_published(database, prepared):
     store = Store(database)
     store.record("t", A, prepared.document, "reference", "recorded")
     assert store.sources("t").describe([A]) == {}
-    assert store.find("t", prepared.document) is None
-    assert store.totals("t") == (0, 0)
+    assert store.find("t", prepared.document, "reference") is None
+    assert store.totals("t", ["reference"]) == {"reference": (0, 0)}
 
 
 def test_a_removed_source_cannot_be_brought_back_by_a_late_worker(database, prepared):
@@ -146,7 +154,7 @@ def test_a_removed_source_cannot_be_brought_back_by_a_late_worker(database, prep
     store.record("t", A, prepared.document, "reference", "recorded")
     store.remove("t", [A])
     store.save_parts("t", A, prepared.sentences)
-    store.publish("t", A, prepared.document)
+    store.publish("t", A, "identity")
     assert store.sources("t", [A]).describe([A]) == {}
     assert store.due_for_sweeping(10) == [("t", A, "removed")]
 
@@ -160,5 +168,6 @@ def test_writes_inside_one_transaction_fail_together(database, prepared):
 
 
 def test_two_authors_identical_files_are_two_documents(prepared):
-    authors = ("s1", "s2", "", None)
-    assert len({identity("t", prepared.document, "submission", each) for each in authors}) == 4
+    labels = [Label(), Label(author="None"), Label(author="a"), Label(author="a", assignment="b")]
+    sent = [(replace(prepared.document, label=label), key) for label in labels for key in "kl"]
+    assert len({identity("t", each, "submission", key) for each, key in sent}) == 5

@@ -180,7 +180,10 @@ def test_checks_and_imports_go_on_during_a_rebuild(trial, command):
     assert rebuild.returncode == 0
     trial.assert_all_end_well()
     # This refuses an index that lacks any sentence.
-    assert cluster_catalogue(trial.cluster.settings).searching(trial.caller.tenant)[1] == 4 + added
+    assert (
+        cluster_catalogue(trial.cluster.settings).searching(trial.caller.tenant)[1]["reference"]
+        == 4 + added
+    )
 
 
 @pytest.mark.long

@@ -11,31 +11,10 @@ from standardwebhooks import Webhook
 
 from crosstrace import Client, Library, compare
 from crosstrace.errors import Unauthorized
-from crosstrace.folder import LibraryFolder
 from crosstrace.jobs.keys import Keys
 from crosstrace_services.gateway.guard import MOST_REQUEST_BYTES
-from crosstrace_services.wiring import cluster_database
 from servers import Caller, eventually, free_port, serving, upload
 from topics import TOPICS, document, essay, innocent, sentences, source, write
-
-
-@pytest.fixture(scope="module", params=["serve", "cluster"])
-def place(request, command, tmp_path_factory):
-    """A gateway's URL, and its database."""
-    if request.param == "cluster":
-        cluster = request.getfixturevalue("cluster")
-        yield cluster.url, cluster_database(cluster.settings)
-        return
-    library, port = tmp_path_factory.mktemp("served"), free_port()
-    with serving(command, library, port):
-        yield f"http://127.0.0.1:{port}", LibraryFolder(library, create=False).store.database
-
-
-@pytest.fixture
-def admin(place, source_folder):
-    caller = Caller(*place)
-    caller.client.add(source_folder)
-    return caller
 
 
 def evidence(report):
@@ -177,24 +156,32 @@ def test_each_role_may_do_only_its_part(admin):
 
 def test_another_tenant_learns_nothing_on_any_route(place, admin):
     text, repeat = essay("bees", "de"), {"Idempotency-Key": "same"}
-    batch = admin.http.post("/v1/batches", files=upload(text, "secret.txt"), headers=repeat).json()
+    kept = {"keep": True, "author": "s-1", "assignment": "secret"}
+    sent = {"files": upload(text, "secret.txt"), "data": kept, "headers": repeat}
+    batch = admin.http.post("/v1/batches", **sent).json()
     job = batch["jobs"][0]["id"]
     report = admin.client.report(job)
-    ids = [batch["id"], job, report.matches[0].source.id]
+    ids = [batch["id"], job, report.matches[0].source.id, "secret"]
     stranger, walked = Caller(*place), []
     for method, path in routes(place[0]):
         if "{id}" in path:
-            nothing = stranger.http.request(method, path.format(id="0" * 16))
+            body = {"json": {"rule": "stock"}} if "decisions" in path else {}
+            nothing = stranger.http.request(method, path.format(id="0" * 16), **body)
             for id_ in ids:
-                answer = stranger.http.request(method, path.format(id=id_))
-                assert (answer.status_code, answer.text) == (404, nothing.text)
+                answer = stranger.http.request(method, path.format(id=id_), **body)
+                assert answer.status_code == 404
+                assert answer.text == nothing.text or id_ == "secret"
         elif method == "get":
             for query in {}, {"batch": ids[0]}, {"name": "bees.txt"}:
                 assert stranger.http.get(path, params=query).json().get("items", []) == []
         else:
             walked.append(path)
-    assert sorted(walked) == ["/v1/batches", "/v1/checks", "/v1/comparisons", "/v1/sources"]
-    own = stranger.http.post("/v1/batches", files=upload(text, "secret.txt"), headers=repeat).json()
+    posted = "batches", "checks", "comparisons", "erasures", "retention", "sources"
+    assert sorted(walked) == [f"/v1/{name}" for name in posted]
+    assert stranger.client.privacy.erase("s-1") == []
+    stranger.client.privacy.set_retention(7)
+    assert admin.client.privacy.retention() is None
+    own = stranger.http.post("/v1/batches", **sent).json()
     theirs = stranger.client.report(own["jobs"][0]["id"])
     assert (theirs.matches, theirs.searched.sources) == ((), 0)
     twin = stranger.client.wait(stranger.send("sources", source("bees", "en"), "bees.txt"))

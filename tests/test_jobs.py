@@ -14,8 +14,9 @@ from crosstrace.folder import LibraryFolder
 from crosstrace.jobs.deliveries import RETRY_SECONDS, take_due
 from crosstrace.jobs.job import Stage
 from crosstrace.jobs.keys import Keys, Role
-from crosstrace.jobs.sweeper import expire_jobs, resend_stalled
+from crosstrace.jobs.sweeper import resend_stalled
 from crosstrace.jobs.tasks import Tasks
+from crosstrace.review.privacy import expire_everywhere
 from crosstrace.store import schema
 from crosstrace_services.gateway.addresses import is_allowed
 from crosstrace_services.gateway.app import create_app
@@ -221,9 +222,9 @@ def test_a_floods_essays_travel_together_and_fail_alone(rig):
 def test_retention_deletes_old_submissions_and_keeps_sources(rig):
     id_ = rig.send()
     rig.run()
-    expire_jobs(rig.folder, retention_days=1)
+    expire_everywhere(rig.folder, rig.bench.method, 1)
     assert rig.job(id_)["status"] == "succeeded"
-    expire_jobs(rig.folder, retention_days=0)
+    expire_everywhere(rig.folder, rig.bench.method, 1e-9)
     assert (rig.job(id_)["code"], rig.rows(schema.documents)) == ("not_found", 1)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import debian
 import made
 import office
 from crosstrace import CrosstraceError, extract
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.long
 
 @pytest.fixture(scope="module", autouse=True)
 def programs():
-    office.install()
+    debian.install(*office.PACKAGES)
 
 
 @pytest.mark.parametrize("language", ["de", "ru", "zh", "ar"])

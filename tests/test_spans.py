@@ -1,6 +1,7 @@
 """Every reported span, cut from the original text, is the reported text."""
 
 import unicodedata
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,9 @@ from hypothesis import strategies as st
 
 from crosstrace import pipeline
 from crosstrace.memory import SourcesInMemory
-from crosstrace.pipeline import Shelf
-from crosstrace.reports.report import Searched
+from crosstrace.reports.building import build_report
+from crosstrace.result import Searched
+from crosstrace.shelf import Shelf
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
 from crosstrace.text.view import normal_text, normalise
@@ -42,7 +44,8 @@ def savings(draw):
 def compared(method, text, source_text):
     ours, theirs = (pipeline.prepare(document(each), method) for each in (text, source_text))
     sources = SourcesInMemory([theirs], method.index_entries)
-    return pipeline.check(ours, Shelf(sources.search, sources, Searched(1, "", ())), method)
+    found = pipeline.check(ours, Shelf([sources.search], sources, Searched(1, "", ())), method)
+    return build_report(ours.document, found, sources, datetime.now(UTC))
 
 
 @settings(max_examples=80)

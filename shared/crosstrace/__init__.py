@@ -9,6 +9,6 @@ else:
 
     def __getattr__(name: str) -> object:
         # A parser's process imports this package too, and must not wait for numba and the rest.
-        if name in ("__all__", "compare", "extract") or name[:1].isupper():
+        if name in ("__all__", "compare", "decided", "extract") or name[:1].isupper():
             return getattr(import_module("crosstrace.api"), name)
         raise AttributeError(f"module 'crosstrace' has no attribute {name!r}")

@@ -4,7 +4,9 @@ from crosstrace.client import Client
 from crosstrace.comparison import compare
 from crosstrace.documents import Document, Failure, Label, Source
 from crosstrace.errors import CrosstraceError
-from crosstrace.library import Added, Library
+from crosstrace.importing import Added
+from crosstrace.library import Library
+from crosstrace.reports.decisions import Decision, decided
 from crosstrace.reports.formats import FORMATS
 from crosstrace.reports.report import Match, Report
 from crosstrace.settings import Settings
@@ -15,6 +17,7 @@ __all__ = [
     "Added",
     "Client",
     "CrosstraceError",
+    "Decision",
     "Document",
     "Failure",
     "Label",
@@ -24,5 +27,6 @@ __all__ = [
     "Settings",
     "Source",
     "compare",
+    "decided",
     "extract",
 ]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from crosstrace.documents import Source
+from crosstrace.documents import Role, Source
 from crosstrace.errors import DamagedLibrary, OutdatedIndex, SourceRemoved
-from crosstrace.indexes.protocol import Entry, Index
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, space, unindex
 from crosstrace.methods import FINGERPRINT, Method
 from crosstrace.pipeline import prepare
 from crosstrace.progress import Progress, tracked
@@ -17,8 +17,8 @@ from crosstrace.threads import map_in_order
 class Catalogue(Protocol):
     store: Store
 
-    def searching(self, tenant: str) -> tuple[Index, int]:
-        """An index that has all of the tenant's sources, and how many those are."""
+    def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
+        """An index that has all of the tenant's sources, and how many of each role those are."""
 
     def writing(self) -> AbstractContextManager[Sequence[Index]]:
         """The indexes that a change must reach: two, while one is being rebuilt."""
@@ -29,18 +29,27 @@ class Catalogue(Protocol):
     def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
         """Make a new index from the stored texts. Returns the number of sources."""
 
+    def expunge(self, method: Method) -> None:
+        """Rid the index's files of the terms of the sources that it has lost."""
+
     def probe(self) -> None:
         """Raises unless checks can run."""
 
 
-def verify(store: Store, index: Index, tenant: str) -> int:
+def verify(store: Store, index: Index, tenant: str) -> dict[Role, int]:
     """Refuse an index that would find fewer matches than it should. Counts the sources."""
-    sources, sentences = store.totals(tenant)
-    indexed = index.count(tenant)
-    # The second look allows for a source that was removed meanwhile.
-    if indexed < sentences and indexed < store.totals(tenant)[1]:
-        raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
-    return sources
+    totals = store.totals(tenant, INDEXED)
+    for role, (_, sentences) in totals.items():
+        indexed = index.count(space(tenant, role)) if sentences or role == "reference" else 0
+        # The second look allows for a source that was removed meanwhile.
+        if indexed < sentences and indexed < store.totals(tenant, [role])[role][1]:
+            raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
+    return {role: count for role, (count, _) in totals.items()}
+
+
+def stored_entries(store: Store, tenant: str, id_: str, method: Method) -> list[Entry]:
+    parts = store.sources(tenant, [id_]).all_parts(id_)
+    return [entry for part in parts for entry in method.index_entries(part)]
 
 
 def require_fingerprint(store: Store) -> None:
@@ -54,7 +63,12 @@ def refill(store: Store, index: Index, method: Method, threads: int, progress: P
     def analysed(tenant: str, sources: list[Source]) -> Iterator[tuple[str, list[Entry]]]:
         def analyse(source: Source) -> tuple[str, list[Entry]]:
             try:
-                sentences = prepare(store.document(tenant, source.id), method).sentences
+                templates = (
+                    store.templates(tenant, source.assignment)
+                    if source.role == "submission"
+                    else {}
+                )
+                sentences = prepare(store.document(tenant, source.id), method, templates).sentences
             except SourceRemoved:
                 return source.id, []
             store.save_parts(tenant, source.id, sentences)
@@ -65,8 +79,10 @@ def refill(store: Store, index: Index, method: Method, threads: int, progress: P
     count = 0
     for tenant in store.tenants():
         sources = store.list_sources(tenant)
-        index.add(tenant, analysed(tenant, sources))
+        for role in INDEXED:
+            if chosen := [source for source in sources if source.role == role]:
+                index.add(space(tenant, role), analysed(tenant, chosen))
         kept = {source.id for source in store.list_sources(tenant)}
-        index.remove(tenant, [source.id for source in sources if source.id not in kept])
+        unindex(index, tenant, [source.id for source in sources if source.id not in kept])
         count += len(sources)
     return count

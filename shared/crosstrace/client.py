@@ -15,20 +15,19 @@ import httpx
 from crosstrace.documents import NO_LABEL, Failure, File, Label, Source
 from crosstrace.errors import InvalidInput, NotFound, Unauthorized, Unavailable, error_for
 from crosstrace.files import StrPath, attempt, attempt_path, raise_failures, read_file, read_files
+from crosstrace.importing import Added
 from crosstrace.layout import Unchecked
-from crosstrace.library import Added, choose_sources
+from crosstrace.library import choose_sources
 from crosstrace.progress import Progress, silent, tracked
-from crosstrace.reports.json_format import report_from_dict
+from crosstrace.remote import Json, RemoteCases, RemotePrivacy
 from crosstrace.reports.report import Report
 from crosstrace.settings import Settings
 from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
-_JOBS_AT_ONCE = 32
+_JOBS_AT_ONCE, _REPORTS_AT_ONCE = 32, 4
 _WAIT_SECONDS = 25
 _TRY_AGAIN = {429, 502, 503, 504}
-
-Json = dict[str, Any]
 
 
 class Client:
@@ -49,6 +48,7 @@ class Client:
             raise InvalidInput("CROSSTRACE_URL must begin with http:// or https://")
         if not api_key or not (api_key.isascii() and api_key.isprintable()):
             raise Unauthorized("set CROSSTRACE_API_KEY to a key of the gateway")
+        self.cases, self.privacy = RemoteCases(self), RemotePrivacy(self)
         self._patience, self._progress = settings.patience_seconds, progress
         try:
             self._http = httpx.Client(
@@ -64,7 +64,7 @@ class Client:
 
         Returns the job's id. However often it has to be sent, there is one job.
         """
-        answer = self._request(
+        answer = self.request(
             "POST",
             f"/v1/{route}",
             files={name: value for name, value in fields.items() if isinstance(value, tuple)},
@@ -74,11 +74,11 @@ class Client:
         return str(answer["id"])
 
     def job(self, id_: str, wait: float = 0) -> Json:
-        return self._request("GET", f"/v1/jobs/{id_}", params={"wait": wait})
+        return self.request("GET", f"/v1/jobs/{id_}", params={"wait": wait})
 
     def jobs(self) -> list[Json]:
         """All that this key may see, newest first."""
-        return list(self._all("/v1/jobs"))
+        return list(self.every("/v1/jobs"))
 
     def wait(self, id_: str) -> Json:
         """The job, once it has succeeded. One that fails raises its error."""
@@ -91,15 +91,17 @@ class Client:
     def report(self, id_: str) -> Report:
         """Waits for the check or comparison to end."""
         self.wait(id_)
-        return report_from_dict(self._request("GET", f"/v1/checks/{id_}/report"))
+        return self.cases.report(id_)
 
-    def add(self, *paths: StrPath, label: Label = NO_LABEL) -> list[Source]:
-        return [added.source for added in raise_failures(self.add_each(paths, label))]
+    def add(self, *paths: StrPath, label: Label = NO_LABEL, template: bool = False) -> list[Source]:
+        return [added.source for added in raise_failures(self.add_each(paths, label, template))]
 
-    def add_each(self, paths: Iterable[StrPath], label: Label = NO_LABEL) -> list[Added | Failure]:
+    def add_each(
+        self, paths: Iterable[StrPath], label: Label = NO_LABEL, template: bool = False
+    ) -> list[Added | Failure]:
         def add(file: File) -> Added:
-            job = self.wait(self._send("sources", file.as_source(label)))
-            source = Source(**self._request("GET", f"/v1/sources/{job['source_id']}"))
+            job = self.wait(self._send("sources", file.as_source(label), template=template))
+            source = Source(**self.request("GET", f"/v1/sources/{job['source_id']}"))
             unchecked = (
                 Unchecked(Span(u["start"], u["end"]), u["reason"], u["detail"], tuple(u["pages"]))
                 for u in job["unchecked"]
@@ -109,12 +111,22 @@ class Client:
         files = read_files(paths, "Adding", self._progress)
         return list(map_in_order(partial(attempt, add), files, _JOBS_AT_ONCE))
 
-    def check(self, submission: StrPath) -> Report:
-        return self.report(self._send("checks", read_file(submission)))
+    def check(self, submission: StrPath, label: Label = NO_LABEL, keep: bool = False) -> Report:
+        return self.report(self._send("checks", read_file(submission).labelled(label), keep=keep))
 
-    def check_each(self, paths: Iterable[StrPath]) -> Iterator[tuple[Path, Report] | Failure]:
-        check = partial(attempt, lambda file: (file.path, self.report(self._send("checks", file))))
-        return map_in_order(check, read_files(paths, "Checking", self._progress), _JOBS_AT_ONCE)
+    def check_each(
+        self, paths: Iterable[StrPath], label: Label = NO_LABEL, keep: bool = False
+    ) -> Iterator[tuple[Path, Report] | Failure]:
+        def run(file: File) -> tuple[Path, str]:
+            return file.path, self.wait(self._send("checks", file.labelled(label), keep=keep))["id"]
+
+        def fetch(ended: tuple[Path, str] | Failure) -> tuple[Path, Report] | Failure:
+            return ended if isinstance(ended, Failure) else (ended[0], self.cases.report(ended[1]))
+
+        files = read_files(paths, "Checking", self._progress)
+        ended = map_in_order(partial(attempt, run), files, _JOBS_AT_ONCE)
+        # The report of one that is kept is whole only when the others have ended too.
+        return map_in_order(fetch, list(ended) if keep else ended, _REPORTS_AT_ONCE)
 
     def compare(self, submission: StrPath, source: StrPath) -> Report:
         return self._compare(read_file(submission), read_file(source))
@@ -131,14 +143,14 @@ class Client:
         return tracked(results, len(pairs), "Comparing", self._progress)
 
     def sources(self) -> list[Source]:
-        return sorted((Source(**item) for item in self._all("/v1/sources")), key=lambda s: s.name)
+        return sorted((Source(**item) for item in self.every("/v1/sources")), key=lambda s: s.name)
 
     def remove(self, *names: str) -> list[Source]:
         chosen = choose_sources(self.sources(), names)
         for source in chosen:
             # It was there a moment ago, so an attempt whose answer was lost has removed it.
             with suppress(NotFound):
-                self._request("DELETE", f"/v1/sources/{source.id}")
+                self.request("DELETE", f"/v1/sources/{source.id}")
         return chosen
 
     def close(self) -> None:
@@ -150,21 +162,24 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _send(self, route: str, file: File) -> str:
-        return self.submit(route, file=(file.name, file.data), name=file.name, **asdict(file.label))
+    def _send(self, route: str, file: File, **switches: bool) -> str:
+        fields = asdict(file.label) | {name: "true" for name, is_on in switches.items() if is_on}
+        return self.submit(route, file=(file.name, file.data), name=file.name, **fields)
 
     def _compare(self, submission: File, source: File) -> Report:
         files = {"file": (submission.name, submission.data), "source": (source.name, source.data)}
         return self.report(self.submit("comparisons", **files))
 
-    def _all(self, path: str) -> Iterator[Json]:
-        parameters: Json = {"limit": 1000}
+    def every(self, path: str, **parameters: Any) -> Iterator[Json]:
+        """The items of all the pages of a list."""
+        parameters["limit"] = 1000
         while parameters.get("after", "") is not None:
-            page = self._request("GET", path, params=parameters)
+            page = self.request("GET", path, params=parameters)
             yield from page["items"]
             parameters["after"] = page["next"]
 
-    def _request(self, method: str, path: str, **options: Any) -> Json:
+    def request(self, method: str, path: str, **options: Any) -> Json:
+        """Any call of the API, repeated while the gateway is away."""
         deadline, pause = time.monotonic() + self._patience, 0.2
         while True:
             try:

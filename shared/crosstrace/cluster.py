@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from opensearchpy import OpenSearch
 
 from crosstrace.catalogue import refill, require_fingerprint, verify
+from crosstrace.documents import Role
 from crosstrace.errors import DamagedLibrary, Unavailable
 from crosstrace.indexes.opensearch_index import OpenSearchIndex
 from crosstrace.indexes.protocol import Index
@@ -31,7 +32,7 @@ class ClusterCatalogue:
         self.store = Store(database)
         self._client = client
         self._shards = shards
-        self._verified: dict[str, tuple[float, Index, int]] = {}
+        self._verified: dict[str, tuple[float, Index, dict[Role, int]]] = {}
 
     def migrate(self) -> None:
         """Bring the database to the current format, and make the first index."""
@@ -43,19 +44,20 @@ class ClusterCatalogue:
                     self.store.set_fact("indexes", self._new_index().name)
                     self.store.set_fact("fingerprint", FINGERPRINT)
 
-    def searching(self, tenant: str) -> tuple[Index, int]:
-        until, index, sources = self._verified.get(tenant, (0, None, 0))
+    def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
+        until, index, counts = self._verified.get(tenant, (0, None, {}))
         if index is None or time.monotonic() > until:
             require_fingerprint(self.store)
             index = self._indexes()[0]
             try:
-                sources = verify(self.store, index, tenant)
+                counts = verify(self.store, index, tenant)
             except DamagedLibrary as error:
                 # Checks wait for the rebuild. Failing them would only make people send them again.
                 raise Unavailable(str(error)) from error
-            self._verified[tenant] = time.monotonic() + _TRUSTED_SECONDS, index, sources
-            return index, sources
-        return index, sources if sources > _MANY_SOURCES else self.store.totals(tenant)[0]
+            self._verified[tenant] = time.monotonic() + _TRUSTED_SECONDS, index, counts
+            return index, counts
+        few = [role for role, count in counts.items() if count <= _MANY_SOURCES]
+        return index, counts | {role: n for role, (n, _) in self.store.totals(tenant, few).items()}
 
     @contextmanager
     def writing(self) -> Iterator[Sequence[Index]]:
@@ -80,6 +82,10 @@ class ClusterCatalogue:
             for index in current, *abandoned:
                 index.drop()
         return count
+
+    def expunge(self, method: Method) -> None:
+        for index in self._indexes():
+            index.expunge()
 
     def probe(self) -> None:
         self.store.database.require_current()

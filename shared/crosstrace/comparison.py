@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from crosstrace.files import StrPath, attempt_path
 from crosstrace.memory import SourcesInMemory
 from crosstrace.methods import Method, choose_method
 from crosstrace.models.loader import Models
-from crosstrace.pipeline import Prepared, Shelf
+from crosstrace.pipeline import Prepared
 from crosstrace.progress import Progress, silent, tracked
-from crosstrace.reports.report import Report, Searched
+from crosstrace.reports.building import build_report
+from crosstrace.reports.report import Report
+from crosstrace.result import Searched
 from crosstrace.settings import Settings
+from crosstrace.shelf import Shelf
 from crosstrace.stages.extraction import extract_file, read_document
 from crosstrace.threads import map_in_order
 
@@ -63,7 +67,8 @@ def compare_pairs(
 
 def _compare(submission: Prepared, source: Prepared, method: Method, threads: int) -> Report:
     sources = SourcesInMemory([source], method.index_entries)
-    shelf = Shelf(sources.search, sources, Searched(1, method.name, method.model_names))
-    report = pipeline.check(submission, shelf, method, threads)
+    shelf = Shelf([sources.search], sources, Searched(1, method.name, method.model_names))
+    now, found = datetime.now(UTC), pipeline.check(submission, shelf, method, threads)
+    report = build_report(submission.document, found, sources, now)
     doubts = pipeline.doubts_from_source(report.characters, source.unchecked)
     return replace(report, unchecked=report.unchecked + doubts)

@@ -1,26 +1,35 @@
 """The values that pass between the stages."""
 
 import hashlib
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from crosstrace.arrays import Ints
 from crosstrace.errors import CrosstraceError, InvalidInput
 from crosstrace.layout import Layout, Unchecked
-from crosstrace.text.span import Span
+from crosstrace.text.span import Span, covered
 
-_LONGEST_NAME, _LONGEST_LABEL = 1000, 2000
+Role = Literal["reference", "template", "submission"]
+#: What a source is to a submission. A `draft` is its author's in the same assignment, `own` is
+#: its author's from elsewhere, and a `peer` is any other submission.
+Relation = Literal["reference", "template", "peer", "draft", "own"]
+
+# An author and an assignment are indexed, and PostgreSQL's keys are bounded.
+_LONGEST_NAME, _LONGEST_LABEL, _LONGEST_KEY = 1000, 2000, 500
+# A database holds neither NUL nor half a surrogate pair.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# A copy with a word changed here and there is still a copy.
+_VERBATIM_SHARE = 0.9
 
 
 def clean_name(name: str) -> str:
-    """A database holds neither NUL nor half a surrogate pair."""
-    mended = name.encode(errors="replace").decode().replace("\0", "\ufffd")
-    return mended[-_LONGEST_NAME:] or "unnamed"
+    return _UNSTORABLE.sub("\ufffd", name)[-_LONGEST_NAME:] or "unnamed"
 
 
 @dataclass(frozen=True)
@@ -30,16 +39,14 @@ class Label:
     title: str | None = None
     author: str | None = None
     url: str | None = None
+    assignment: str | None = None
 
     def __post_init__(self) -> None:
         for name, given in asdict(self).items():
             value = " ".join((given or "").split())
-            if len(value) > _LONGEST_LABEL or any(
-                c == "\0" or "\ud800" <= c <= "\udfff" for c in value
-            ):
-                raise InvalidInput(
-                    f"the {name} must be text of up to {_LONGEST_LABEL:,} characters"
-                )
+            longest = _LONGEST_KEY if name in ("author", "assignment") else _LONGEST_LABEL
+            if len(value) > longest or _UNSTORABLE.search(value):
+                raise InvalidInput(f"the {name} must be text of up to {longest:,} characters")
             object.__setattr__(self, name, value or None)
 
     def over(self, other: "Label") -> "Label":
@@ -63,6 +70,9 @@ class File:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    def labelled(self, label: Label) -> "File":
+        return replace(self, label=self.label.over(label))
+
     def as_source(self, label: Label) -> "File":
         """A source's name is its file name, wherever that lay."""
         name = (
@@ -70,7 +80,7 @@ class File:
             if self.name.endswith(clean_name(self.path.name))
             else self.name
         )
-        return replace(self, name=name, label=self.label.over(label))
+        return replace(self.labelled(label), name=name)
 
 
 @dataclass(frozen=True)
@@ -107,11 +117,31 @@ class Source:
     title: str | None = None
     author: str | None = None
     url: str | None = None
+    assignment: str | None = None
+    role: Role = "reference"
 
     @classmethod
-    def of(cls, id_: str, document: Document, sentences: "Part") -> "Source":
+    def of(
+        cls, id_: str, document: Document, sentences: "Part", role: Role = "reference"
+    ) -> "Source":
         sizes = len(document.text), len(sentences.spans)
-        return cls(id_, document.name, sentences.language, *sizes, **asdict(document.label))
+        return cls(
+            id_, document.name, sentences.language, *sizes, **asdict(document.label), role=role
+        )
+
+
+def require_assignment(role: Role, label: Label) -> None:
+    if role == "template" and not label.assignment:
+        raise InvalidInput("a template belongs to an assignment, so name one")
+
+
+def relation_of(source: Source, label: Label) -> Relation:
+    """No author equals nobody, and no assignment equals none."""
+    if source.role != "submission":
+        return source.role
+    if label.author is None or source.author != label.author:
+        return "peer"
+    return "draft" if label.assignment and source.assignment == label.assignment else "own"
 
 
 @dataclass(frozen=True)
@@ -240,3 +270,8 @@ class Run:
     copied: tuple[Span, ...]
     #: Whether it repeats enough words exactly to need no other evidence.
     is_copy: bool = False
+    relation: Relation = "reference"
+
+    @property
+    def is_verbatim(self) -> bool:
+        return covered(self.copied) >= _VERBATIM_SHARE * self.extent.submission.length

@@ -102,6 +102,12 @@ class Conflict(CrosstraceError):
     code = "conflict"
 
 
+class Held(CrosstraceError):
+    """An open case needs what was to be deleted."""
+
+    code = "held"
+
+
 class RateLimited(CrosstraceError):
     code = "rate_limited"
 

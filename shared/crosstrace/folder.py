@@ -6,23 +6,24 @@ see neither. So whenever a writer is killed, the next one only has to delete tho
 
 import secrets
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from filelock import FileLock
 
-from crosstrace.catalogue import refill, require_fingerprint, verify
-from crosstrace.documents import Source
+from crosstrace.catalogue import refill, require_fingerprint, stored_entries, verify
+from crosstrace.documents import Role, Source
 from crosstrace.errors import DamagedLibrary, NotFound, Unwritable
-from crosstrace.indexes.protocol import Entry, Index
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, space, unindex
 from crosstrace.indexes.tantivy_index import TantivyIndex
 from crosstrace.methods import FINGERPRINT, Method
 from crosstrace.pipeline import Prepared
 from crosstrace.progress import Progress
 from crosstrace.store.database import Database
 from crosstrace.store.schema import FORMAT_VERSION
-from crosstrace.store.store import Store
+from crosstrace.store.store import Store, identity
 
 #: The tenant whose sources the embedded commands see.
 TENANT = "default"
@@ -44,14 +45,14 @@ class LibraryFolder:
             with self._locked():
                 self._migrate()
 
-    def searching(self, tenant: str) -> tuple[Index, int]:
+    def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
         require_fingerprint(self.store)
         index = self._index()
         return index, verify(self.store, index, tenant)
 
     @contextmanager
     def writing(self) -> Iterator[Sequence[Index]]:
-        """Waits for other writers. `add` and `remove` must be called inside this."""
+        """Waits for other writers. `add` must be called inside this."""
         with self._locked():
             require_fingerprint(self.store)
             self._purge()
@@ -72,21 +73,34 @@ class LibraryFolder:
     def probe(self) -> None:
         self.searching(TENANT)
 
-    def add(self, batch: Sequence[tuple[Prepared, Sequence[Entry]]]) -> list[Source]:
+    def expunge(self, method: Method) -> None:
+        with self.writing():
+            index = self._index()
+            stale = index.beside_removed()
+            for tenant, role in product(self.store.tenants() if stale else (), INDEXED):
+                ids = [
+                    s.id
+                    for s in self.store.list_sources(tenant)
+                    if s.id in stale and s.role == role
+                ]
+                index.add(
+                    space(tenant, role),
+                    ((i, stored_entries(self.store, tenant, i, method)) for i in ids),
+                )
+            index.collect_garbage()
+
+    def add(self, batch: Sequence[tuple[Prepared, Sequence[Entry]]], role: Role) -> list[Source]:
         named = [(secrets.token_hex(8), prepared, entries) for prepared, entries in batch]
         with self._database.writing():
             for id_, prepared, _ in named:
-                self.store.record(TENANT, id_, prepared.document, "reference", "indexing")
+                self.store.record(TENANT, id_, prepared.document, role, "indexing")
                 self.store.save_parts(TENANT, id_, prepared.sentences)
-        self._index().add(TENANT, ((id_, entries) for id_, _, entries in named))
+        if role in INDEXED:
+            self._index().add(space(TENANT, role), ((id_, entries) for id_, _, entries in named))
         with self._database.writing():
             for id_, prepared, _ in named:
-                self.store.publish(TENANT, id_, prepared.document)
-        return [Source.of(id_, each.document, each.sentences) for id_, each, _ in named]
-
-    def remove(self, ids: Collection[str]) -> None:
-        self.store.remove(TENANT, ids)
-        self._purge()
+                self.store.publish(TENANT, id_, identity(TENANT, prepared.document, role))
+        return [Source.of(id_, each.document, each.sentences, role) for id_, each, _ in named]
 
     def close(self) -> None:
         self._database.close()
@@ -113,7 +127,7 @@ class LibraryFolder:
     def _purge(self) -> None:
         unfinished = self.store.list_sources(TENANT, "indexing")
         if ids := [each.id for each in unfinished + self.store.list_sources(TENANT, "removed")]:
-            self._index().remove(TENANT, ids)
+            unindex(self._index(), TENANT, ids)
             self.store.delete(TENANT, ids)
             self._database.scrub()
 

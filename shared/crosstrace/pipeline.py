@@ -1,21 +1,25 @@
 """The stages, called in turn."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 
-from crosstrace.documents import Document, Part, Run
+from crosstrace.documents import Candidate, Document, Label, Outline, Part, Run, relation_of
 from crosstrace.indexes.protocol import Search
 from crosstrace.layout import Unchecked
 from crosstrace.methods import Method
-from crosstrace.reports.report import Report, Searched, build_report
+from crosstrace.result import Result
+from crosstrace.shelf import Shelf
 from crosstrace.sources import Sources
 from crosstrace.stages.language_id import identify_languages
+from crosstrace.stages.templates import blanked, find_templates, without_templates
 from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
 # A submission is checked in parts, so that no task is long. They overlap by enough for a passage
 # that one of them cuts to be plain in the other.
 _PART_SENTENCES, _PART_OVERLAP = 240, 8
+_NO_TEMPLATES: Mapping[str, str] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -25,21 +29,62 @@ class Prepared:
     document: Document
     sentences: Part
     unchecked: tuple[Unchecked, ...]
+    #: Where it has its assignment's template.
+    templates: tuple[Run, ...] = ()
 
 
-@dataclass(frozen=True)
-class Shelf:
-    """What a submission is checked against."""
-
-    search: Search
-    sources: Sources
-    searched: Searched
-
-
-def prepare(document: Document, method: Method) -> Prepared:
+def prepare(
+    document: Document, method: Method, templates: Mapping[str, str] = _NO_TEMPLATES
+) -> Prepared:
     outline = identify_languages(document.text)
-    sentences = method.translate(document.text, outline)
-    return Prepared(document, sentences, document.layout.unread + outline.unchecked)
+    sentences, runs = translate(document.text, outline, method, templates)
+    return Prepared(document, sentences, document.layout.unread + outline.unchecked, runs)
+
+
+def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) -> Result:
+    document = submission.document
+    read = blanked(document.read, submission.templates)
+
+    def find_runs(part: Part) -> list[Run]:
+        candidates = retrieve(part, shelf.searches, method)
+        return classify(part, read, document.label, candidates, shelf.sources, method)
+
+    found = map_in_order(find_runs, submission_parts(submission.sentences), threads)
+    runs = method.merge((run for runs in found for run in runs), len(document.text))
+    return Result(
+        unchecked=submission.unchecked,
+        runs=(*submission.templates, *runs),
+        searched=shelf.searched,
+        language=submission.sentences.language,
+    )
+
+
+def translate(
+    text: str, outline: Outline, method: Method, templates: Mapping[str, str]
+) -> tuple[Part, tuple[Run, ...]]:
+    """The sentences without the templates' text, and where that is."""
+    sentences = method.translate(text, outline)
+    runs = find_templates(text, sentences.language, templates) if templates else ()
+    return without_templates(sentences, runs), runs
+
+
+def retrieve(part: Part, searches: Iterable[Search], method: Method) -> list[Candidate]:
+    return [candidate for search in searches for candidate in method.retrieve(part, search)]
+
+
+def classify(
+    part: Part,
+    read: Callable[[Span], str],
+    label: Label,
+    candidates: Sequence[Candidate],
+    sources: Sources,
+    method: Method,
+) -> list[Run]:
+    """A run keeps what its source is to the author, since the source may later be erased."""
+    described = sources.describe({candidate.source for candidate in candidates})
+    known = [candidate for candidate in candidates if candidate.source in described]
+    runs = method.classify(part, read, known, sources)
+    return [replace(run, relation=relation_of(described[run.source], label)) for run in runs]
 
 
 def submission_parts(sentences: Part) -> list[Part]:
@@ -52,15 +97,3 @@ def doubts_from_source(characters: int, unchecked: Iterable[Unchecked]) -> tuple
     return tuple(
         dict.fromkeys(Unchecked(whole, u.reason, f"in the source, {u.detail}") for u in unchecked)
     )
-
-
-def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) -> Report:
-    document = submission.document
-
-    def find_runs(part: Part) -> list[Run]:
-        candidates = method.retrieve(part, shelf.search)
-        return method.classify(part, document.read, candidates, shelf.sources)
-
-    found = map_in_order(find_runs, submission_parts(submission.sentences), threads)
-    runs = method.merge((run for runs in found for run in runs), len(document.text))
-    return build_report(document, runs, submission.unchecked, shelf.sources, shelf.searched)

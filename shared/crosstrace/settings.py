@@ -63,8 +63,9 @@ class Settings(BaseSettings):
     requests_per_minute: PositiveInt = 30_000
     #: A tenant's unfinished checks, and apart from those its unfinished imports.
     most_queued_jobs: PositiveInt = 20_000
-    #: How long a job, with its submission and report, is kept after it has ended.
-    retention_days: PositiveFloat = 180
+    #: How long a job, with its submission and report, is stored after it has ended, for a
+    #: tenant that has not set its own.
+    retention_days: PositiveFloat | None = None
     #: Internal networks that webhooks may reach, such as 10.1.0.0/16,127.0.0.1.
     webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
 

@@ -9,11 +9,20 @@ import typer
 from threadpoolctl import threadpool_limits
 
 from crosstrace.errors import CrosstraceError
-from crosstrace_services.cli import checking, keys, models, research, services, sources
+from crosstrace_services.cli import (
+    checking,
+    keys,
+    models,
+    privacy,
+    research,
+    reviewing,
+    services,
+    sources,
+)
 from crosstrace_services.cli.terminal import complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (sources, checking, models, services, research):
+for commands in (sources, checking, reviewing, privacy, models, services, research):
     app.add_typer(commands.app)
 app.add_typer(keys.app, name="keys")
 

@@ -1,29 +1,33 @@
 """The commands that produce reports: check and compare."""
 
-import re
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from crosstrace import Failure
+from crosstrace import Decision, Failure, Label, decided
 from crosstrace.evaluation.pairs import read_pairs
-from crosstrace.reports.text_format import counted, printable
-from crosstrace_services.cli.options import LibraryOption, Paths, opened
+from crosstrace_services.cli.options import (
+    AssignmentId,
+    LibraryOption,
+    Out,
+    Paths,
+    ReportFormat,
+    RuleName,
+    opened,
+)
 from crosstrace_services.cli.output import Output
 
 app = typer.Typer()
 
 
-class ReportFormat(StrEnum):
-    text = "text"
-    json = "json"
-    pan = "pan"
-
-
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a file for each report here.")]
 MethodName = Annotated[str, typer.Option(metavar="NAME", help="How to match.")]
+Include = Annotated[
+    list[RuleName] | None, typer.Option(help="Count what this rule would exclude. May be repeated.")
+]
+SmallWords = Annotated[
+    int | None, typer.Option(min=0, max=10_000, help="Exclude matches of fewer words. Default: 8.")
+]
 File = Annotated[Path | None, typer.Argument(readable=False)]
 
 
@@ -34,18 +38,24 @@ def check(
     format: ReportFormat = ReportFormat.text,
     out: Out = None,
     method: MethodName = "default",
+    author: Annotated[str | None, typer.Option(metavar="ID", help="Whose work this is.")] = None,
+    assignment: AssignmentId = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Store each, as a source for other submissions.")
+    ] = False,
+    include: Include = None,
+    small_words: SmallWords = None,
 ) -> None:
-    """Check submissions against a library. None becomes a source."""
-    _require_folder(format, out, several=len(paths) > 1 or paths[0].is_dir())
-    output = Output(format, out)
+    """Check submissions against a library. Nothing is stored in it without --keep."""
+    output = Output(format, out, several=len(paths) > 1 or paths[0].is_dir())
+    label, decisions = Label(author=author, assignment=assignment), _decisions(include, small_words)
     with opened(library, method) as target:
-        for outcome in target.check_each(paths):
+        for outcome in target.check_each(paths, label, keep):
             if isinstance(outcome, Failure):
                 output.fail(outcome)
             else:
-                path, report = outcome
-                output.write(path, _stem(report.name), report)
-    _finish(output, out)
+                output.write(outcome[0], decided(outcome[1], decisions))
+    output.finish()
 
 
 @app.command()
@@ -61,6 +71,8 @@ def compare(
     format: ReportFormat = ReportFormat.text,
     out: Out = None,
     method: MethodName = "default",
+    include: Include = None,
+    small_words: SmallWords = None,
 ) -> None:
     """Compare a submission with one source. No library is needed."""
     if pairs and not submission:
@@ -69,29 +81,19 @@ def compare(
         listed = [(submission, source)]
     else:
         raise typer.BadParameter("give either SUBMISSION and SOURCE, or --pairs")
-    _require_folder(format, out, several=len(listed) > 1)
-    output = Output(format, out)
+    output, decisions = Output(format, out, len(listed) > 1), _decisions(include, small_words)
     with opened(None, method) as target:
         for outcome in target.compare_each(listed):
             if isinstance(outcome, Failure):
                 output.fail(outcome)
             else:
                 ours, theirs, report = outcome
-                output.write(ours, f"{ours.stem}-{theirs.stem}", report)
-    _finish(output, out)
+                output.write(ours, decided(report, decisions), f"{ours.stem}-{theirs.stem}")
+    output.finish()
 
 
-def _stem(name: str) -> str:
-    """Of a name with folders in it, all of which tell whose submission it is."""
-    return re.sub(r"\.\w{1,8}$", "", name).replace("/", "_")
-
-
-def _require_folder(format: ReportFormat, out: Path | None, several: bool) -> None:
-    if format == ReportFormat.pan and several and not out:
-        raise typer.BadParameter("--format pan writes a file for each report, so give --out DIR")
-
-
-def _finish(output: Output, out: Path | None) -> None:
-    if out:
-        print(printable(f"Wrote {counted(output.written, 'report')} to {out}."))
-    raise typer.Exit(not output.is_complete)
+def _decisions(include: list[RuleName] | None, small_words: int | None) -> list[Decision]:
+    smaller = [] if small_words is None else [Decision(rule="small", words=small_words)]
+    return smaller + [
+        Decision.model_validate({"rule": rule.value, "excluded": False}) for rule in include or ()
+    ]

@@ -24,14 +24,29 @@ def create(
     role: Role = Role.submit,
     tenant: Annotated[str, typer.Option(help="A new name makes a new, empty tenant.")] = TENANT,
     days: Annotated[float | None, typer.Option(min=0, max=36_500, help="Until it expires.")] = None,
+    assignment: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Limit it to this one. May be repeated.")
+    ] = None,
+    blind: Annotated[bool, typer.Option("--blind", help="Never show it authors' names.")] = False,
     format: TableFormat = TableFormat.text,
     library: LibraryOption = None,
 ) -> None:
     """Make a key. It is shown this once."""
-    if not all(name.strip() and name.isprintable() for name in (holder, tenant)):
-        raise typer.BadParameter("the holder and the tenant each need a printable name")
+    if not all(
+        name.strip() and name.isprintable() for name in (holder, tenant, *(assignment or ()))
+    ):
+        raise typer.BadParameter(
+            "the holder, the tenant and any assignment each need a printable name"
+        )
     expires_at = None if days is None else time.time() + days * 86_400
-    key, token = _keys(library, create=True).create(tenant, holder, role, expires_at)
+    key, token = _keys(library, create=True).create(
+        tenant,
+        holder,
+        role,
+        expires_at,
+        [" ".join(each.split()) for each in assignment or ()],
+        blind,
+    )
     shown = {"key": token, "webhook_secret": key.webhook_secret, **_described(key)}
     if format == TableFormat.json:
         print(json.dumps(shown))
@@ -73,6 +88,7 @@ def _described(key: Key) -> dict[str, str]:
         "tenant": key.tenant,
         "holder": key.holder,
         "role": str(key.role),
+        "limits": ", ".join([*key.assignments, *["blind"] * key.is_blind]) or "none",
         "expires": expires.isoformat(timespec="seconds") if expires else "never",
         "state": "valid" if key.is_valid else "revoked" if key.revoked_at else "expired",
     }

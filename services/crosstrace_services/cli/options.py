@@ -29,6 +29,28 @@ LibraryOption = Annotated[
 ]
 
 
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a file for each report here.")]
+AssignmentId = Annotated[str | None, typer.Option(metavar="ID")]
+
+
+class ReportFormat(StrEnum):
+    text = "text"
+    json = "json"
+    html = "html"
+    pdf = "pdf"
+    csv = "csv"
+    pan = "pan"
+
+
+class RuleName(StrEnum):
+    template = "template"
+    quotation = "quotation"
+    bibliography = "bibliography"
+    own_draft = "own_draft"
+    stock = "stock"
+    small = "small"
+
+
 class TableFormat(StrEnum):
     text = "text"
     json = "json"

@@ -15,7 +15,7 @@ from crosstrace.evaluation import measures
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import PEREIRA_LENGTHS, Distribution, Recipe, build_corpus
 from crosstrace.models.loader import Models
-from crosstrace.reports.text_format import counted
+from crosstrace.reports.wording import counted
 from crosstrace_services.cli.options import TableFormat, read_settings
 from crosstrace_services.cli.terminal import print_table, progress_bars
 

@@ -9,8 +9,10 @@ import typer
 from crosstrace import Added, Failure, Label, Library
 from crosstrace.methods import choose_method
 from crosstrace.models.loader import Models
-from crosstrace.reports.text_format import counted, printable
+from crosstrace.reports.text_format import printable
+from crosstrace.reports.wording import counted
 from crosstrace_services.cli.options import (
+    AssignmentId,
     LibraryOption,
     Paths,
     TableFormat,
@@ -40,10 +42,15 @@ def add(
     url: Annotated[
         str | None, typer.Option(help="For reports to show. It is never fetched.")
     ] = None,
+    template: Annotated[
+        bool,
+        typer.Option("--template", help="Text that every submission to --assignment may have."),
+    ] = False,
+    assignment: AssignmentId = None,
 ) -> None:
     """Add sources to a library, which is made if need be."""
     with opened(library) as target:
-        outcomes = target.add_each(paths, Label(title, author, url))
+        outcomes = target.add_each(paths, Label(title, author, url, assignment), template)
     is_partial = False
     for outcome in outcomes:
         if isinstance(outcome, Failure):
@@ -64,14 +71,16 @@ def add(
 
 @app.command("list")
 def list_sources(library: LibraryOption = None, format: TableFormat = TableFormat.text) -> None:
-    """List a library's sources."""
+    """List a library's sources, templates and kept submissions."""
     with opened(library) as target:
         sources = target.sources()
     if format == TableFormat.json:
         print(json.dumps([asdict(source) for source in sources], ensure_ascii=False))
     else:
-        rows = [(each.id, each.language, str(each.characters), each.name) for each in sources]
-        print_table([("ID", "LANGUAGE", "CHARACTERS", "NAME"), *rows])
+        rows = [
+            (each.id, each.role, each.language, str(each.characters), each.name) for each in sources
+        ]
+        print_table([("ID", "ROLE", "LANGUAGE", "CHARACTERS", "NAME"), *rows])
 
 
 @app.command()

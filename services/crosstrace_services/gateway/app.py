@@ -14,8 +14,10 @@ from crosstrace.catalogue import Catalogue
 from crosstrace.jobs.job import Queue
 from crosstrace.jobs.keys import Keys
 from crosstrace.jobs.ledger import Ledger
+from crosstrace.methods import choose_method
+from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
-from crosstrace_services.gateway import jobs, library, submissions
+from crosstrace_services.gateway import jobs, library, page, privacy, reviews, submissions
 from crosstrace_services.gateway.addresses import Resolver, resolve
 from crosstrace_services.gateway.chores import doing_chores
 from crosstrace_services.gateway.guard import Guard
@@ -62,7 +64,9 @@ def create_app(
     database = catalogue.store.database
     ledger = Ledger(catalogue.store, queue, settings.most_queued_jobs)
     webhooks = Webhooks(database, settings.webhook_networks, resolver)
-    backend = Backend(settings, catalogue, queue, ledger, webhooks)
+    backend = Backend(
+        settings, catalogue, queue, ledger, webhooks, choose_method("default", Models(settings))
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -81,11 +85,12 @@ def create_app(
     app.state.backend = backend
     # The guard checks the key. This only has the OpenAPI document say so.
     documented = [Depends(HTTPBearer(auto_error=False))]
-    for routes in jobs, submissions, library:
+    for routes in jobs, submissions, reviews, library, privacy:
         app.include_router(
             routes.router, prefix="/v1", dependencies=documented, responses=_PROBLEMS
         )
     app.include_router(operations)
+    app.include_router(page.router)
     answer_with_problems(app)
     app.add_middleware(Guard, keys=Keys(database), requests_per_minute=settings.requests_per_minute)
     return app

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from crosstrace.errors import CrosstraceError
-from crosstrace.jobs.sweeper import expire_jobs, resend_stalled, sweep_index
+from crosstrace.jobs.sweeper import resend_stalled, sweep_index
+from crosstrace.review.privacy import expire_everywhere
 from crosstrace_services import metrics
 from crosstrace_services.gateway.parameters import Backend
 
@@ -27,7 +28,9 @@ def doing_chores(backend: Backend) -> Iterator[None]:
         resend: 3,
         backend.webhooks.send_due: 0.5,
         partial(sweep_index, backend.catalogue): 2,
-        partial(expire_jobs, backend.catalogue, backend.settings.retention_days): 30,
+        partial(
+            expire_everywhere, backend.catalogue, backend.method, backend.settings.retention_days
+        ): 30,
     }
     stopped = threading.Event()
     for chore, seconds in seconds_between.items():

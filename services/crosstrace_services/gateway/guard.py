@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 #: The largest file, and room for the form around it.
 MOST_REQUEST_BYTES = MOST_BYTES + 2**20
+_PRIVATE, _NO_SNIFFING = [(b"cache-control", b"no-store")], (b"x-content-type-options", b"nosniff")
 
 
 class Guard:
@@ -39,6 +40,12 @@ class Guard:
         async def watched(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
+            if "status" in message:
+                message["headers"] = [
+                    *message["headers"],
+                    *(_PRIVATE if "key" in scope else ()),
+                    _NO_SNIFFING,
+                ]
             # The size limit answers in plain text, which a problem replaces.
             if status != 413:
                 await send(message)

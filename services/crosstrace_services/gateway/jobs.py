@@ -1,16 +1,15 @@
-"""The routes that follow jobs and fetch their reports."""
+"""The routes that follow jobs."""
 
 import time
 from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 
 from crosstrace.jobs.job import Status
-from crosstrace.reports.json_format import render_json
 from crosstrace_services.gateway.parameters import Caller, Id, Limit, OptionalId, Parts
-from crosstrace_services.gateway.shapes import BatchView, JobView, Page, ReportView
+from crosstrace_services.gateway.shapes import BatchView, JobView, Page
 
 router = APIRouter(tags=["Follow"])
 
@@ -27,7 +26,7 @@ async def get_job(
     while True:
         job = await run_in_threadpool(backend.ledger.get, key, id)
         if job.finished_at or time.monotonic() >= deadline:
-            return JobView.of(job)
+            return JobView.of(job, key)
         await anyio.sleep(min(pause, deadline - time.monotonic()))
         pause = min(1.3 * pause, 1)
 
@@ -43,30 +42,23 @@ def list_jobs(
 ) -> Page[JobView]:
     """Newest first. A key with the role submit sees only its own."""
     jobs = backend.ledger.page(key, batch, status, after, limit + 1)
-    items = [JobView.of(job) for job in jobs[:limit]]
+    items = [JobView.of(job, key) for job in jobs[:limit]]
     return Page(items=items, next=items[-1].id if len(jobs) > limit else None)
 
 
 @router.post("/jobs/{id}/cancel")
 def cancel_job(id: Id, backend: Parts, key: Caller) -> JobView:
     """End a job as failed, with the code `cancelled`."""
-    return JobView.of(backend.ledger.cancel(key, id))
+    return JobView.of(backend.ledger.cancel(key, id), key)
 
 
 @router.post("/jobs/{id}/retry", status_code=202)
 def retry_job(id: Id, backend: Parts, key: Caller) -> JobView:
     """Run a failed or cancelled job again, unless its file was at fault."""
-    return JobView.of(backend.ledger.retry(key, id))
+    return JobView.of(backend.ledger.retry(key, id), key)
 
 
 @router.get("/batches/{id}")
 def get_batch(id: Id, backend: Parts, key: Caller) -> BatchView:
     """How far a batch has got. `/v1/jobs?batch=ID` lists its jobs."""
     return BatchView.of(id, backend.ledger.batch_counts(key, id))
-
-
-@router.get("/checks/{id}/report", response_model=ReportView)
-@router.get("/comparisons/{id}/report", response_model=ReportView, name="get_comparison_report")
-def get_report(id: Id, backend: Parts, key: Caller) -> Response:
-    """The report of a job that has succeeded; 409 for any other."""
-    return Response(render_json(backend.ledger.report(key, id)), media_type="application/json")

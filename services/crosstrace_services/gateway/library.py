@@ -4,16 +4,25 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from crosstrace.documents import Role as DocumentRole
 from crosstrace.documents import Source
 from crosstrace.errors import NotFound
 from crosstrace.formats.kinds import Kind
 from crosstrace.formats.limits import FEWEST_WORDS, MOST_BYTES, MOST_CHARACTERS, MOST_PAGES
-from crosstrace.jobs.keys import Role
-from crosstrace.jobs.ledger import require
+from crosstrace.jobs.access import require
+from crosstrace.jobs.keys import Key, Role
 from crosstrace.text.languages import MATCHABLE, MEASURED
 from crosstrace_services.gateway.guard import MOST_REQUEST_BYTES
-from crosstrace_services.gateway.parameters import Caller, Id, Limit, OptionalId, Parts
-from crosstrace_services.gateway.shapes import Limits, Page
+from crosstrace_services.gateway.parameters import (
+    STORABLE,
+    Caller,
+    Controls,
+    Id,
+    Limit,
+    OptionalId,
+    Parts,
+)
+from crosstrace_services.gateway.shapes import KeyView, Limits, Page
 from crosstrace_services.gateway.submissions import MOST_BATCH_FILES
 
 router = APIRouter(tags=["Library"])
@@ -23,29 +32,41 @@ router = APIRouter(tags=["Library"])
 def list_sources(
     backend: Parts,
     key: Caller,
-    name: Annotated[str | None, Query(pattern=r"^[^\x00]*$")] = None,
+    name: Annotated[str | None, Query(pattern=STORABLE)] = None,
+    role: DocumentRole | None = None,
     after: OptionalId = None,
     limit: Limit = 100,
 ) -> Page[Source]:
-    """The searchable sources. Needs the role review."""
-    require(key, Role.review)
-    sources = backend.catalogue.store.page_of_sources(key.tenant, name, after or "", limit + 1)
+    """Reference sources, templates and kept submissions. Needs the role review."""
+    roles = [each for each in _listed_for(key) if role in (None, each)]
+    sources = backend.catalogue.store.page_of_sources(
+        key.tenant, roles, name, after or "", limit + 1
+    )
     return Page(items=sources[:limit], next=sources[limit - 1].id if len(sources) > limit else None)
 
 
 @router.get("/sources/{id}")
 def get_source(id: Id, backend: Parts, key: Caller) -> Source:
     """Needs the role review."""
-    require(key, Role.review)
-    if source := backend.catalogue.store.sources(key.tenant).describe([id]).get(id):
+    roles, source = (
+        _listed_for(key),
+        backend.catalogue.store.sources(key.tenant).describe([id]).get(id),
+    )
+    if source and source.role in roles:
         return source
     raise NotFound("there is no such source")
 
 
 @router.delete("/sources/{id}", status_code=204)
-def remove_source(id: Id, backend: Parts, key: Caller) -> None:
-    """Remove a source, or stop its import. Needs the role admin."""
-    backend.ledger.remove_source(key, id)
+def remove_source(id: Id, privacy: Controls) -> None:
+    """Remove a source or a kept submission, or stop an import. Needs the role admin."""
+    privacy.remove([id])
+
+
+@router.get("/me")
+def get_key(key: Caller) -> KeyView:
+    """What this key may do."""
+    return KeyView.model_validate(key, from_attributes=True)
 
 
 @router.get("/limits")
@@ -59,9 +80,18 @@ def get_limits(backend: Parts) -> Limits:
         batch_files=MOST_BATCH_FILES,
         requests_per_minute=backend.settings.requests_per_minute,
         queued_jobs=backend.settings.most_queued_jobs,
-        retention_days=backend.settings.retention_days,
         pages=MOST_PAGES,
         formats=list(Kind),
         languages=sorted(MATCHABLE),
         measured_languages=list(MEASURED),
+    )
+
+
+def _listed_for(key: Key) -> list[DocumentRole]:
+    """A blind or limited key sees submissions through its checks alone."""
+    require(key, Role.review)
+    return (
+        ["reference", "template"]
+        if key.is_blind or key.assignments
+        else ["reference", "template", "submission"]
     )

@@ -9,9 +9,13 @@ from crosstrace.catalogue import Catalogue
 from crosstrace.jobs.job import Queue
 from crosstrace.jobs.keys import Key
 from crosstrace.jobs.ledger import Ledger
+from crosstrace.methods import Method
+from crosstrace.review.cases import Cases
+from crosstrace.review.privacy import Privacy
 from crosstrace.settings import Settings
 from crosstrace_services.gateway.webhooks import Webhooks
 
+STORABLE = r"^[^\x00]*$"
 _ID = "^[0-9a-f]{16}$"
 
 
@@ -22,6 +26,8 @@ class Backend:
     queue: Queue
     ledger: Ledger
     webhooks: Webhooks
+    #: Only an erasure in an embedded library loads any of its models.
+    method: Method
 
 
 async def _backend(request: Request) -> Backend:
@@ -34,6 +40,19 @@ async def _key(request: Request) -> Key:
 
 Parts = Annotated[Backend, Depends(_backend)]
 Caller = Annotated[Key, Depends(_key)]
+
+
+async def _cases(backend: Parts, key: Caller) -> Cases:
+    return Cases(backend.catalogue.store, key)
+
+
+async def _privacy(backend: Parts, key: Caller) -> Privacy:
+    return Privacy(backend.catalogue, key, backend.method, backend.settings.retention_days)
+
+
+Reviews = Annotated[Cases, Depends(_cases)]
+Controls = Annotated[Privacy, Depends(_privacy)]
+Text = Annotated[str, Path(pattern=STORABLE)]
 Id = Annotated[str, Path(pattern=_ID)]
 OptionalId = Annotated[str | None, Query(pattern=_ID)]
 Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -18,6 +18,7 @@ _STATUSES = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.Held: 409,
     errors.TooLarge: 413,
     errors.InvalidInput: 422,
     errors.RateLimited: 429,

@@ -1,15 +1,18 @@
 """The bodies of the gateway's answers."""
 
 from datetime import UTC, datetime
-from typing import Generic, Self, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from crosstrace.jobs.job import Job, Kind, Stage, Status
+from crosstrace.jobs.keys import Key, Role
 from crosstrace.layout import FlagKind
 from crosstrace.reports.json_format import placed_as_dict
 from crosstrace.reports.report import Kind as MatchKind
-from crosstrace.reports.report import Passage, Searched, SourcePassage
+from crosstrace.reports.report import Passage, Rule, SourcePassage, SourceShare
+from crosstrace.result import Searched
+from crosstrace.review.discretion import pseudonym
 
 _Item = TypeVar("_Item")
 
@@ -41,6 +44,7 @@ class JobView(BaseModel):
     status: Status
     kind: Kind
     name: str
+    assignment: str | None
     stage: Stage | None = Field(description="Where the job is, or where it failed.")
     progress: float = Field(ge=0, le=1)
     error: JobError | None
@@ -53,22 +57,23 @@ class JobView(BaseModel):
     finished_at: datetime | None
 
     @classmethod
-    def of(cls, job: Job) -> Self:
+    def of(cls, job: Job, key: Key) -> Self:
         found = job.found
         return cls(
             id=job.id,
             status=job.status,
             kind=job.kind,
-            name=job.name,
+            name=pseudonym(job.id) if key.is_blind and job.role == "submission" else job.name,
+            assignment=job.assignment,
             stage=None if job.status == "succeeded" else Stage(job.stage),
             progress=round(job.progress, 3),
             error=JobError(code=job.error_code, detail=job.error_detail or "")
             if job.error_code
             else None,
             batch=job.batch,
-            source_id=found.source,
+            source_id=found.source if job.kind == "source" else None,
             unchecked=[UncheckedRange(**placed_as_dict(each)) for each in found.unchecked],
-            created_at=datetime.fromtimestamp(job.created_at, UTC),
+            created_at=job.received_at,
             finished_at=datetime.fromtimestamp(job.finished_at, UTC) if job.finished_at else None,
         )
 
@@ -107,10 +112,22 @@ class Limits(BaseModel):
     batch_files: int
     requests_per_minute: int
     queued_jobs: int
-    retention_days: float
     formats: list[str]
     languages: list[str] = Field(description="Those that can be matched across.")
     measured_languages: list[str]
+
+
+class KeyView(BaseModel):
+    tenant: str
+    holder: str
+    role: Role
+    assignments: list[str] = Field(description="If there are any, the only ones that it reaches.")
+    is_blind: bool
+
+
+class AssignmentName(BaseModel):
+    name: str
+    checks: int
 
 
 class AlignedPair(BaseModel):
@@ -119,9 +136,12 @@ class AlignedPair(BaseModel):
 
 
 class MatchView(BaseModel):
+    id: str
     kind: MatchKind
     confidence: float
-    excluded: str | None
+    excluded: Rule | Literal["reviewer"] | None
+    rules: list[Rule]
+    note: str | None
     submission: Passage
     source: SourcePassage
     pairs: list[AlignedPair]
@@ -130,13 +150,25 @@ class MatchView(BaseModel):
 class ReportView(BaseModel):
     """The same as `crosstrace check --format json` prints."""
 
+    id: str
+    version: int
+    versions: int
+    is_held: bool
     name: str
+    author: str | None
+    assignment: str | None
+    received_at: datetime
+    language: str
     sha256: str
     characters: int
     similarity: float
+    excluded_share: float
     complete: bool
     unchecked: list[UncheckedRange]
     flags: list[FlagView]
+    sources: list[SourceShare]
     matches: list[MatchView]
+    rules_off: list[Rule]
+    small_words: int
     searched: Searched
     text: str

@@ -38,15 +38,18 @@ class Submitter:
         files: Sequence[UploadFile],
         label: Label = NO_LABEL,
         name: str | None = None,
-        is_batch: bool = False,
+        **switches: bool,
     ) -> list[JobView]:
         if self._webhook_url:
             await anyio.to_thread.run_sync(self._backend.webhooks.accept, self._webhook_url)
 
         def store() -> list[JobView]:
             uploads = [_read(file, name, label) for file in files]
-            request = Request(kind, uploads, is_batch, self._webhook_url, self._idempotency_key)
-            return [JobView.of(job) for job in self._backend.ledger.submit(self._key, request)]
+            request = Request(kind, uploads, self._webhook_url, self._idempotency_key, **switches)
+            return [
+                JobView.of(job, self._key)
+                for job in self._backend.ledger.submit(self._key, request)
+            ]
 
         accepted = await anyio.to_thread.run_sync(store, limiter=_storing())
         for job in accepted:
@@ -72,31 +75,38 @@ async def _label(
     title: Annotated[str | None, Form()] = None,
     author: Annotated[str | None, Form()] = None,
     url: Annotated[str | None, Form(description="Shown in reports, and never fetched.")] = None,
+    assignment: Annotated[str | None, Form()] = None,
 ) -> Label:
-    return Label(title, author, url)
+    return Label(title, author, url, assignment)
 
 
 Send = Annotated[Submitter, Depends(_submitter)]
 Labelled = Annotated[Label, Depends(_label)]
+Keep = Annotated[bool, Form(description="Make a checked submission a source for others.")]
+Template = Annotated[bool, Form(description="Text that every submission to `assignment` may have.")]
 Name = Annotated[str | None, Form(description="In place of the file's own name.")]
 
 
 @router.post("/sources", status_code=202)
-async def add_source(file: UploadFile, send: Send, label: Labelled, name: Name = None) -> JobView:
+async def add_source(
+    file: UploadFile, send: Send, label: Labelled, name: Name = None, template: Template = False
+) -> JobView:
     """Add a source. It is searchable once the job has succeeded. Needs the role admin."""
-    return (await send.submit("source", [file], label, name))[0]
+    return (await send.submit("source", [file], label, name, is_template=template))[0]
 
 
 @router.post("/checks", status_code=202)
-async def check(file: UploadFile, send: Send, label: Labelled, name: Name = None) -> JobView:
-    """Check a submission against the library. It is recorded, but never a source for others."""
-    return (await send.submit("check", [file], label, name))[0]
+async def check(
+    file: UploadFile, send: Send, label: Labelled, name: Name = None, keep: Keep = False
+) -> JobView:
+    """Check a submission against the library. Only with `keep` is it a source for others."""
+    return (await send.submit("check", [file], label, name, keep=keep))[0]
 
 
 @router.post("/comparisons", status_code=202)
-async def compare(file: UploadFile, source: UploadFile, send: Send) -> JobView:
+async def compare(file: UploadFile, source: UploadFile, send: Send, label: Labelled) -> JobView:
     """Compare a submission with one source, which is not added to the library."""
-    return (await send.submit("comparison", [file, source]))[0]
+    return (await send.submit("comparison", [file, source], label))[0]
 
 
 @router.post("/batches", status_code=202)
@@ -105,9 +115,11 @@ async def send_batch(
     send: Send,
     label: Labelled,
     kind: Annotated[Literal["check", "source"], Form()] = "check",
+    keep: Keep = False,
+    template: Template = False,
 ) -> AcceptedBatch:
     """Start a job for each file, or each document in a ZIP or JSON Lines file: all, or none."""
-    jobs = await send.submit(kind, file, label, is_batch=True)
+    jobs = await send.submit(kind, file, label, is_batch=True, keep=keep, is_template=template)
     return AcceptedBatch(id=jobs[0].batch or "", jobs=jobs)
 
 

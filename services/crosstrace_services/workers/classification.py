@@ -2,17 +2,20 @@
 
 from functools import partial
 
-from crosstrace.jobs.job import Result
 from crosstrace.jobs.tasks import Claim, Outcome
-from crosstrace.reports.report import Searched
+from crosstrace.pipeline import classify
+from crosstrace.result import Result
+from crosstrace.stages.templates import blanked
 from crosstrace_services.workers.bench import Bench
 from crosstrace_services.workers.inputs import unpack_candidates
 
 
 def work(claim: Claim, bench: Bench) -> Outcome:
-    job, method = claim.job, bench.method
-    part, candidates, count = unpack_candidates(claim.input)
+    job = claim.job
+    part, candidates, searched = unpack_candidates(claim.input)
     sources = bench.store.sources(job.tenant, job.documents)
-    runs = method.classify(part, partial(sources.text, job.id), candidates, sources)
-    found = Result(runs=tuple(runs), searched=Searched(count, method.name, method.model_names))
-    return Outcome(runs=found.model_dump_json().encode())
+    read = blanked(partial(sources.text, job.id), job.found.runs)
+    # A twin's own copy may be in the index, and is readable here.
+    others = [candidate for candidate in candidates if candidate.source != job.id]
+    runs = classify(part, read, job.label, others, sources, bench.method)
+    return Outcome(runs=Result(runs=tuple(runs), searched=searched).model_dump_json().encode())

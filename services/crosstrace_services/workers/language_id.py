@@ -2,9 +2,10 @@
 
 from itertools import chain
 
-from crosstrace.jobs.job import Result, Stage
+from crosstrace.jobs.job import Stage
 from crosstrace.jobs.tasks import Claim, Outcome
 from crosstrace.pipeline import doubts_from_source
+from crosstrace.result import Result
 from crosstrace.stages.language_id import identify_languages
 from crosstrace_services.workers.bench import Bench
 from crosstrace_services.workers.inputs import pack_outlines

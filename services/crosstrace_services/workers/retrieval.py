@@ -1,31 +1,36 @@
 """The retrieval worker: a part of a submission to its candidates."""
 
-from functools import lru_cache, partial
+from collections.abc import Sequence
+from functools import lru_cache
 
+from crosstrace.catalogue import stored_entries
 from crosstrace.documents import Part
 from crosstrace.indexes.protocol import Search
 from crosstrace.jobs.job import Stage
 from crosstrace.jobs.tasks import Claim, Outcome
 from crosstrace.memory import search_in_memory
+from crosstrace.pipeline import retrieve
+from crosstrace.result import Searched
+from crosstrace.shelf import shelve
 from crosstrace_services.workers.bench import Bench
 from crosstrace_services.workers.inputs import pack_candidates
 
 
 def work(claim: Claim, bench: Bench) -> Outcome:
-    job, part = claim.job, Part.unpack(claim.input)
+    job, part, store, method = claim.job, Part.unpack(claim.input), bench.store, bench.method
     if job.kind == "comparison":
-        search, sources = _search_within(bench, job.tenant, job.documents[-1]), 1
+        searches: Sequence[Search] = [_search_within(bench, job.tenant, job.documents[-1])]
+        searched = Searched(1, method.name, method.model_names)
     else:
-        index, sources = bench.catalogue.searching(job.tenant)
-        search = partial(index.search, job.tenant)
-    found = pack_candidates(part, bench.method.retrieve(part, search), sources)
+        index, counts = bench.catalogue.searching(job.tenant)
+        itself = job.kept or (counts["submission"] and store.twin_of(job.tenant, job.id, job.key))
+        shelf = shelve(store, index, counts, job.tenant, job.label, itself or None, method)
+        searches, searched = shelf.searches, shelf.searched
+    found = pack_candidates(part, retrieve(part, searches, method), searched)
     return Outcome(next=(Stage.classification, {claim.task.part: found}))
 
 
 @lru_cache(maxsize=2)
 def _search_within(bench: Bench, tenant: str, source: str) -> Search:
     """A comparison's source is in no index. It is kept for the submission's other parts."""
-    parts = bench.store.sources(tenant, [source]).all_parts(source)
-    return search_in_memory(
-        [(source, [e for part in parts for e in bench.method.index_entries(part)])]
-    )
+    return search_in_memory([(source, stored_entries(bench.store, tenant, source, bench.method))])

@@ -44,7 +44,11 @@ class OpenSearchIndex:
     name: str
 
     def create(self, shards: int) -> None:
-        settings = {"number_of_shards": shards, "auto_expand_replicas": "0-1"}
+        settings = {
+            "number_of_shards": shards,
+            "auto_expand_replicas": "0-1",
+            "merge.policy.expunge_deletes_allowed": 0,
+        }
         body = {"settings": settings, "mappings": _MAPPINGS, "aliases": {self.name: {}}}
         with _failures_named():
             self._client.indices.create(index=f"{self.name}-data", body=body)
@@ -97,6 +101,14 @@ class OpenSearchIndex:
         if answer["timed_out"] or answer["failures"]:
             raise Unavailable("the index did not finish a removal")
 
+    def expunge(self) -> None:
+        """Has the segments that hold removed sources written again without them."""
+        with _failures_named():
+            self._client.indices.flush(index=self.name)
+            self._client.indices.forcemerge(
+                index=self.name, only_expunge_deletes=True, wait_for_completion=False
+            )
+
     def count(self, tenant: str) -> int:
         query = {"term": {"tenant": tenant_prefix(tenant)}}
         with _failures_named():
@@ -105,13 +117,28 @@ class OpenSearchIndex:
             raise Unavailable("a shard of the index is away")
         return int(answer["count"])
 
-    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+    def search(
+        self,
+        tenant: str,
+        queries: Sequence[Query],
+        limit: int,
+        among: Collection[str] = (),
+        without: Collection[str] = (),
+    ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
+        bounds = {
+            name: {"terms": {"source": list(sources)}}
+            for name, sources in (("filter", among), ("must_not", without))
+            if sources
+        }
         body = [
             line
             for query in queries
             if query
-            for line in ({"allow_partial_search_results": False}, _request(prefix, query, limit))
+            for line in (
+                {"allow_partial_search_results": False},
+                _request(prefix, query, bounds, limit),
+            )
         ]
         if not body:
             return [[] for _ in queries]
@@ -129,13 +156,13 @@ class OpenSearchIndex:
             raise Unavailable("a shard of the index is away")
 
 
-def _request(prefix: str, query: Query, limit: int) -> dict[str, Any]:
+def _request(prefix: str, query: Query, bounds: dict[str, Any], limit: int) -> dict[str, Any]:
     clauses = [
         {"term": {"terms": {"value": spell_term(prefix, term), "boost": round(boost, 3)}}}
         for term, boost in query.items()
     ]
     return {
-        "query": {"bool": {"should": clauses}},
+        "query": {"bool": {"should": clauses, "minimum_should_match": 1, **bounds}},
         "size": limit,
         "track_total_hits": False,
         "stored_fields": "_none_",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from crosstrace.arrays import Ints
+from crosstrace.documents import Role
 
 
 class Entry(NamedTuple):
@@ -37,8 +38,32 @@ class Index(Protocol):
     def count(self, tenant: str) -> int:
         """The tenant's sentences, with all that any process has added by now."""
 
-    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
-        """The tenant's best hits for each query, best first. A search that fails raises."""
+    def search(
+        self,
+        tenant: str,
+        queries: Sequence[Query],
+        limit: int,
+        among: Collection[str] = (),
+        without: Collection[str] = (),
+    ) -> list[list[Hit]]:
+        """The tenant's best hits for each query, best first. A search that fails raises.
+
+        `among` and `without` are sources, and apply before the best hits are chosen.
+        """
+
+
+#: The roles of the documents that are indexed. A template is read from the store.
+INDEXED: tuple[Role, ...] = ("reference", "submission")
+
+
+def space(tenant: str, role: Role) -> str:
+    """To an index, a tenant's kept submissions are another tenant. No tenant's name has a tab."""
+    return tenant if role == "reference" else f"{tenant}\t{role}"
+
+
+def unindex(index: Index, tenant: str, sources: Collection[str]) -> None:
+    for role in INDEXED:
+        index.remove(space(tenant, role), sources)
 
 
 def tenant_prefix(tenant: str) -> str:

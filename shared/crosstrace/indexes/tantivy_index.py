@@ -25,7 +25,7 @@ class TantivyIndex:
         builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
         builder.add_unsigned_field("source", fast=True)
         builder.add_unsigned_field("sentence", fast=True)
-        self._schema = builder.build()
+        self._schema, self._folder = builder.build(), folder
         with _failures_named():
             if folder:
                 _verify_checksums(folder)
@@ -52,11 +52,47 @@ class TantivyIndex:
             for source in sources:
                 writer.delete_documents_by_term("key", tenant_prefix(tenant) + source)
 
-    def search(self, tenant: str, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+    def search(
+        self,
+        tenant: str,
+        queries: Sequence[Query],
+        limit: int,
+        among: Collection[str] = (),
+        without: Collection[str] = (),
+    ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
         with _failures_named():
             searcher = self._index.searcher()
-            return [self._search(searcher, prefix, query, limit) for query in queries]
+            bounds = [
+                (occur, self._any_of([prefix + source for source in sources]))
+                for occur, sources in (
+                    (tantivy.Occur.Must, among),
+                    (tantivy.Occur.MustNot, without),
+                )
+                if sources
+            ]
+            return [self._search(searcher, prefix, query, bounds, limit) for query in queries]
+
+    def beside_removed(self) -> set[str]:
+        """The sources in segments that still hold the terms of removed ones.
+
+        Such a segment is deleted once they have all been added again.
+        """
+        assert self._folder
+        with _failures_named():
+            self._index.reload()
+            segments = json.loads((self._folder / "meta.json").read_bytes())["segments"]
+            stale = {number for number, each in enumerate(segments) if each.get("deletes")}
+            searcher = self._index.searcher()
+            if not stale:
+                return set()
+            hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs, count=False).hits
+            addresses = [address for _, address in hits if address.segment_ord in stale]
+            return {f"{each:016x}" for each in set(searcher.fast_field_values("source", addresses))}
+
+    def collect_garbage(self) -> None:
+        with self._writer() as writer:
+            writer.garbage_collect_files()
 
     def count(self, tenant: str) -> int:
         everything = tantivy.Query.term_query(self._schema, "key", tenant_prefix(tenant), "basic")
@@ -65,8 +101,18 @@ class TantivyIndex:
             result: Any = self._index.searcher().search(everything, 1, count=True)
             return int(result.count)
 
+    def _any_of(self, keys: list[str]) -> tantivy.Query:
+        return tantivy.Query.const_score_query(
+            tantivy.Query.term_set_query(self._schema, "key", keys), 0
+        )
+
     def _search(
-        self, searcher: tantivy.Searcher, prefix: str, query: Query, limit: int
+        self,
+        searcher: tantivy.Searcher,
+        prefix: str,
+        query: Query,
+        bounds: list[tuple[tantivy.Occur, tantivy.Query]],
+        limit: int,
     ) -> list[Hit]:
         term_query, boosted = tantivy.Query.term_query, tantivy.Query.boost_query
         clauses = [
@@ -76,7 +122,10 @@ class TantivyIndex:
             )
             for term, boost in query.items()
         ]
-        hits = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
+        wanted = tantivy.Query.boolean_query(clauses)
+        if bounds:
+            wanted = tantivy.Query.boolean_query([(tantivy.Occur.Must, wanted), *bounds])
+        hits = searcher.search(wanted, limit, count=False).hits
         addresses = [address for _, address in hits]
         sources = searcher.fast_field_values("source", addresses)
         sentences = searcher.fast_field_values("sentence", addresses)

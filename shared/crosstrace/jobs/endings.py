@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, update
 
 from crosstrace.errors import Cancelled, CrosstraceError, FileError, InternalError, WorkerLost
 from crosstrace.jobs.job import JOB_COLUMNS, Job
-from crosstrace.store.schema import deliveries, findings, jobs, tasks, uploads
+from crosstrace.store.schema import deliveries, documents, findings, jobs, tasks, uploads
 
 
 def end_jobs(
@@ -35,6 +35,13 @@ def end_jobs(
         leftovers.append(uploads)
     for table in leftovers:
         connection.execute(delete(table).where(table.c.job.in_([job.id for job in ended])))
+    # A check that did not end is no source for others. A retry makes it one again.
+    if error and (kept := [job.id for job in ended if job.kept]):
+        published = documents.c.id.in_(kept) & (documents.c.state == "searchable")
+        connection.execute(
+            update(documents).where(published).values(state="recorded", identity=documents.c.id)
+        )
+        connection.execute(update(jobs).where(jobs.c.id.in_(kept)).values(kept=None))
     if announced := [_delivery(job) for job in ended if job.webhook_url]:
         connection.execute(insert(deliveries), announced)
     return ended

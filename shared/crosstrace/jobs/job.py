@@ -3,14 +3,12 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Protocol
 
-from pydantic import BaseModel
-
-from crosstrace.documents import Label, Run
-from crosstrace.layout import Unchecked
-from crosstrace.reports.report import Searched
+from crosstrace.documents import Label, Role
+from crosstrace.result import Result
 from crosstrace.store.schema import jobs
 
 
@@ -28,18 +26,8 @@ Kind = Literal["source", "check", "comparison"]
 Status = Literal["queued", "running", "succeeded", "failed"]
 
 # About how much of a job's time has gone when it reaches a stage.
-_REACHED = {"language_id": 0.02, "translation": 0.05, "indexing": 0.3, "merge": 0.99}
+_REACHED = {"language_id": 0.02, "translation": 0.05, "indexing": 0.08, "merge": 0.99}
 _PARTS_BEGIN = 0.1
-
-
-class Result(BaseModel, frozen=True):
-    """What a job has found so far, as ids and spans. Text is fetched when a report is shown."""
-
-    unchecked: tuple[Unchecked, ...] = ()
-    runs: tuple[Run, ...] = ()
-    searched: Searched | None = None
-    #: The source that an import ended with: its own, or the twin that was there before.
-    source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,13 +35,18 @@ class Job:
     serial: int
     id: str
     tenant: str
-    key: str
+    key: str | None
     batch: str | None
     kind: Kind
     name: str
     title: str | None
     author: str | None
     url: str | None
+    assignment: str | None
+    role: Role
+    keep: bool
+    kept: str | None
+    is_held: bool
     request: str
     webhook_url: str | None
     is_bulk: bool
@@ -75,7 +68,11 @@ class Job:
 
     @property
     def label(self) -> Label:
-        return Label(self.title, self.author, self.url)
+        return Label(self.title, self.author, self.url, self.assignment)
+
+    @property
+    def received_at(self) -> datetime:
+        return datetime.fromtimestamp(self.created_at, UTC)
 
     @property
     def found(self) -> Result:

@@ -2,14 +2,17 @@
 
 import base64
 import hashlib
+import json
 import secrets
 import time
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import bindparam, insert, select, update
 
-from crosstrace.errors import NotFound, Unauthorized
+from crosstrace.errors import InvalidInput, NotFound, Unauthorized
 from crosstrace.store.database import Database
 from crosstrace.store.schema import keys
 
@@ -19,9 +22,9 @@ class Role(StrEnum):
 
     #: Sends checks and comparisons, and sees its own.
     submit = "submit"
-    #: Also sees the tenant's other jobs, and its sources.
+    #: Also sees the tenant's other jobs and its sources, and excludes matches and holds cases.
     review = "review"
-    #: Also adds and removes sources, and cancels and retries anyone's job.
+    #: Also adds and removes sources, erases authors, and cancels and retries anyone's job.
     admin = "admin"
 
 
@@ -35,6 +38,16 @@ class Key:
     expires_at: float | None
     revoked_at: float | None
     webhook_secret: str = field(repr=False)
+    #: If there are any, the only ones that it may send to or review.
+    assignments: tuple[str, ...] = ()
+    #: Whether it is never shown the names of authors or of their files.
+    is_blind: bool = False
+
+    def reaches(self, assignment: str | None) -> bool:
+        return not self.assignments or assignment in self.assignments
+
+    def reviews(self, assignment: str | None) -> bool:
+        return self.may(Role.review) and self.reaches(assignment)
 
     def may(self, role: Role) -> bool:
         return list(Role).index(self.role) >= list(Role).index(role)
@@ -46,6 +59,11 @@ class Key:
         )
 
 
+def own_key(tenant: str, holder: str) -> Key:
+    """For whoever can open the database anyway: the embedded commands, and the gateway's chores."""
+    return Key("local", tenant, holder, Role.admin, 0, None, None, "")
+
+
 _KEYS = select(*(keys.c[each.name] for each in fields(Key)))
 _BY_HASH = _KEYS.where(keys.c.sha256 == bindparam("sha256"))
 
@@ -55,34 +73,64 @@ class Keys:
         self._database = database
 
     def create(
-        self, tenant: str, holder: str, role: Role, expires_at: float | None = None
+        self,
+        tenant: str,
+        holder: str,
+        role: Role,
+        expires_at: float | None = None,
+        assignments: Sequence[str] = (),
+        is_blind: bool = False,
     ) -> tuple[Key, str]:
         """The key, and the token that only this call ever sees."""
+        if role == Role.admin and (assignments or is_blind):
+            raise InvalidInput("an admin key can be neither blind nor limited to assignments")
         token = f"ctk_{secrets.token_urlsafe(32)}"
         secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-        key = Key(secrets.token_hex(8), tenant, holder, role, time.time(), expires_at, None, secret)
+        key = Key(
+            secrets.token_hex(8),
+            tenant,
+            holder,
+            role,
+            time.time(),
+            expires_at,
+            None,
+            secret,
+            tuple(assignments),
+            is_blind,
+        )
         with self._database.writing() as connection:
             connection.execute(
-                insert(keys), asdict(key) | {"sha256": _hashed(token), "role": role.value}
+                insert(keys),
+                asdict(key)
+                | {
+                    "sha256": _hashed(token),
+                    "role": role.value,
+                    "assignments": json.dumps(key.assignments),
+                },
             )
         return key, token
 
     def authenticate(self, token: str) -> Key:
         with self._database.reading() as connection:
             row = connection.execute(_BY_HASH, {"sha256": _hashed(token)}).first()
-        if row is None or not (key := Key(*row)).is_valid:
+        if row is None or not (key := _key(row)).is_valid:
             raise Unauthorized("the API key is unknown, expired or revoked")
         return key
 
     def all(self) -> list[Key]:
         with self._database.reading() as connection:
-            return [Key(*row) for row in connection.execute(_KEYS.order_by(keys.c.created_at))]
+            return [_key(row) for row in connection.execute(_KEYS.order_by(keys.c.created_at))]
 
     def revoke(self, id_: str) -> None:
         with self._database.writing() as connection:
             change = update(keys).where(keys.c.id == id_).values(revoked_at=time.time())
             if not connection.execute(change).rowcount:
                 raise NotFound(f"there is no key with the id {id_}")
+
+
+def _key(row: Sequence[Any]) -> Key:
+    stored = Key(*row)
+    return replace(stored, assignments=tuple(json.loads(str(stored.assignments))))
 
 
 def _hashed(token: str) -> str:

@@ -5,14 +5,16 @@ import io
 import secrets
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from crosstrace.bundles import unpack
-from crosstrace.documents import Failure, File, Label, clean_name
+from crosstrace.documents import Failure, File, clean_name, require_assignment
+from crosstrace.documents import Role as DocumentRole
 from crosstrace.errors import Cancelled, Conflict, Forbidden, InvalidInput, NotFound, QueueFull
+from crosstrace.jobs.access import JOBS, find_job, job_for, require, visible_to
 from crosstrace.jobs.endings import end_jobs
 from crosstrace.jobs.job import (
     JOB_COLUMNS,
@@ -28,7 +30,6 @@ from crosstrace.jobs.job import (
 from crosstrace.jobs.keys import Key, Role
 from crosstrace.jobs.tasks import add_tasks, send_after_commit
 from crosstrace.methods import FINGERPRINT
-from crosstrace.reports.report import Report, build_report
 from crosstrace.store.schema import documents, jobs, uploads
 from crosstrace.store.store import Store
 
@@ -36,8 +37,6 @@ from crosstrace.store.store import Store
 # check. All imports take it.
 _PROMPT_CHECKS = 8
 
-_JOBS = select(*JOB_COLUMNS)
-_BY_ID = _JOBS.where(jobs.c.id == bindparam("id"))
 _INSERT = insert(jobs).returning(*JOB_COLUMNS)
 _UNFINISHED = select(func.count()).where(
     jobs.c.tenant == bindparam("tenant"),
@@ -51,14 +50,27 @@ class Request:
     kind: Kind
     #: One, a comparison's two, or a batch's many, each of which may be an archive.
     files: Sequence[File]
-    is_batch: bool = False
     webhook_url: str | None = None
     idempotency_key: str | None = None
+    is_batch: bool = False
+    #: Whether a check's submission becomes a source for others.
+    keep: bool = False
+    is_template: bool = False
+
+    @property
+    def role(self) -> DocumentRole:
+        return (
+            "submission"
+            if self.kind != "source"
+            else "template"
+            if self.is_template
+            else "reference"
+        )
 
     @property
     def digest(self) -> str:
         files = [(file.name, file.sha256, file.label) for file in self.files]
-        traits = (self.kind, self.is_batch, self.webhook_url, files)
+        traits = (self.kind, self.is_batch, self.webhook_url, self.keep, self.role, files)
         return hashlib.sha256(repr(traits).encode()).hexdigest()
 
     def jobs(self) -> Iterator[Sequence[File] | Failure]:
@@ -73,7 +85,7 @@ class Request:
                 elif self.kind == "source":
                     yield [each.as_source(sent.label)]
                 else:
-                    yield [replace(each, label=each.label.over(sent.label))]
+                    yield [each.labelled(sent.label)]
 
 
 class Ledger:
@@ -85,6 +97,10 @@ class Ledger:
         """Once this returns the jobs are durable, whether or not the queue has heard of them."""
         if request.kind == "source":
             require(key, Role.admin)
+        assignment = request.files[0].label.assignment
+        if not key.reaches(assignment):
+            raise Forbidden(f"this key is limited to the assignments {', '.join(key.assignments)}")
+        require_assignment(request.role, request.files[0].label)
         # A repeated request gets the same ids, so the database itself refuses a second set.
         seed = (key.id, request.idempotency_key or secrets.token_hex(16))
         digest = request.digest
@@ -92,7 +108,7 @@ class Ledger:
             with self._database.writing() as connection:
                 accepted, ready = self._insert(connection, key, request, seed, digest)
         except (IntegrityError, QueueFull):
-            if (first := self._find(derived_id(*seed, 0))) is None:
+            if (first := find_job(self._database, derived_id(*seed, 0))) is None:
                 raise
             if first.request != digest:
                 raise InvalidInput("this Idempotency-Key was used for another request") from None
@@ -101,10 +117,7 @@ class Ledger:
         return accepted
 
     def get(self, key: Key, id_: str) -> Job:
-        job = self._find(id_)
-        if not job or job.tenant != key.tenant or not (key.may(Role.review) or job.key == key.id):
-            raise NotFound("there is no such job")
-        return job
+        return job_for(self._database, key, id_)
 
     def page(
         self,
@@ -115,7 +128,7 @@ class Ledger:
         limit: int | None,
     ) -> list[Job]:
         """Newest first."""
-        query = _JOBS.where(_visible_to(key)).order_by(jobs.c.serial.desc()).limit(limit)
+        query = JOBS.where(visible_to(key)).order_by(jobs.c.serial.desc()).limit(limit)
         query = query.where(jobs.c.batch == batch) if batch else query
         query = query.where(jobs.c.status == status) if status else query
         query = query.where(jobs.c.serial < self.get(key, after).serial) if after else query
@@ -123,24 +136,12 @@ class Ledger:
             return [Job(*row) for row in connection.execute(query)]
 
     def batch_counts(self, key: Key, batch: str) -> dict[Status, int]:
-        query = select(jobs.c.status, func.count()).where(_visible_to(key), jobs.c.batch == batch)
+        query = select(jobs.c.status, func.count()).where(visible_to(key), jobs.c.batch == batch)
         with self._database.reading() as connection:
             counts = dict(connection.execute(query.group_by(jobs.c.status)).all())
         if not counts:
             raise NotFound("there is no such batch")
         return counts
-
-    def report(self, key: Key, id_: str) -> Report:
-        job = self.get(key, id_)
-        if job.kind == "source":
-            raise NotFound("this job adds a source, and has no report")
-        found = job.found
-        if job.status != "succeeded" or found.searched is None:
-            cause = f": {job.error_code}: {job.error_detail}" if job.error_code else ""
-            raise Conflict(f"there is no report, since the job's status is {job.status}{cause}")
-        submission = self._store.document(job.tenant, job.id)
-        sources = self._store.sources(job.tenant, job.documents)
-        return build_report(submission, found.runs, found.unchecked, sources, found.searched)
 
     def cancel(self, key: Key, id_: str) -> Job:
         self._require_own(key, id_)
@@ -178,25 +179,6 @@ class Ledger:
         send_after_commit(self._queue, ready)
         return job
 
-    def remove_source(self, key: Key, id_: str) -> None:
-        """A source that is still being imported can be removed too, by its job's id."""
-        require(key, Role.admin)
-        job = self._find(id_)
-        is_import = job is not None and (job.tenant, job.kind) == (key.tenant, "source")
-        with self._database.writing() as connection:
-            removal = Cancelled("the source was removed")
-            was_running = is_import and end_jobs(connection, [id_], removal)
-            if is_import:
-                connection.execute(uploads.delete().where(uploads.c.job == id_))
-                connection.execute(
-                    update(jobs).where(jobs.c.id == id_).values(name="", **asdict(Label()))
-                )
-            is_stored = self._store.sources(key.tenant, [id_] if is_import else []).describe([id_])
-            if not is_stored and not was_running:
-                raise NotFound("there is no such source")
-            self._store.remove(key.tenant, [id_])
-        self._database.scrub()
-
     def _insert(
         self, connection: Connection, key: Key, request: Request, seed: tuple[str, str], digest: str
     ) -> tuple[list[Job], list[Message]]:
@@ -220,6 +202,8 @@ class Ledger:
                 if isinstance(files, Failure)
                 else files[0].name,
                 **asdict(request.files[0].label if isinstance(files, Failure) else files[0].label),
+                "role": request.role,
+                "keep": request.keep and request.kind == "check",
                 "request": digest,
                 "webhook_url": request.webhook_url,
                 "is_bulk": is_import or waiting + number >= _PROMPT_CHECKS,
@@ -244,21 +228,6 @@ class Ledger:
         first = [{Task(job.id, job.stage, 0, job.is_bulk): b""} for job in queued]
         return accepted, add_tasks(connection, first)
 
-    def _find(self, id_: str) -> Job | None:
-        with self._database.reading() as connection:
-            row = connection.execute(_BY_ID, {"id": id_}).first()
-        return Job(*row) if row else None
-
     def _require_own(self, key: Key, id_: str) -> None:
         if self.get(key, id_).key != key.id:
             require(key, Role.admin)
-
-
-def require(key: Key, role: Role) -> None:
-    if not key.may(role):
-        raise Forbidden(f"this needs a key with the role {role}")
-
-
-def _visible_to(key: Key) -> ColumnElement[bool]:
-    tenants = jobs.c.tenant == key.tenant
-    return tenants if key.may(Role.review) else tenants & (jobs.c.key == key.id)

@@ -4,10 +4,11 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from crosstrace.catalogue import Catalogue
-from crosstrace.jobs.job import JOB_COLUMNS, Job, Queue, Task
+from crosstrace.indexes.protocol import unindex
+from crosstrace.jobs.job import Queue, Task
 from crosstrace.store.database import Database
 from crosstrace.store.schema import jobs, tasks
 
@@ -72,27 +73,11 @@ def sweep_index(catalogue: Catalogue) -> None:
     for (tenant, state), ids in groups.items():
         with catalogue.writing() as indexes:
             for index in indexes:
-                index.remove(tenant, ids)
+                unindex(index, tenant, ids)
         if state == "removed":
             store.mark_swept(tenant, ids, time.time() + TASK_LIMIT_SECONDS)
         else:
             store.delete(tenant, ids)
-
-
-def expire_jobs(catalogue: Catalogue, retention_days: float) -> None:
-    """Delete old jobs with their submissions and reports. A searchable source stays."""
-    store = catalogue.store
-    is_old = jobs.c.finished_at < time.time() - retention_days * 86_400
-    chosen = jobs.c.id.in_(select(jobs.c.id).where(is_old).limit(_AT_ONCE))
-    with store.database.writing() as connection:
-        rows = connection.execute(delete(jobs).where(chosen, is_old).returning(*JOB_COLUMNS)).all()
-        for job in (Job(*row) for row in rows):
-            if job.kind != "source":
-                store.delete(job.tenant, job.documents)
-            elif job.status == "failed":
-                store.remove(job.tenant, job.documents)
-    if rows:
-        store.database.scrub()
 
 
 def backlog(database: Database) -> tuple[Sequence[tuple[str, bool, int]], float]:

@@ -18,7 +18,8 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, tupl
 from crosstrace.documents import File
 from crosstrace.errors import CrosstraceError, Unavailable
 from crosstrace.jobs.endings import end_jobs
-from crosstrace.jobs.job import JOB_COLUMNS, Job, Message, Queue, Result, Stage, Task
+from crosstrace.jobs.job import JOB_COLUMNS, Job, Message, Queue, Stage, Task
+from crosstrace.result import Result
 from crosstrace.store.database import Database
 from crosstrace.store.schema import findings, jobs, tasks, uploads
 
@@ -29,7 +30,7 @@ LEASE_SECONDS = 30
 # A hop between queues costs about as much as a short essay's share of most stages, so the essays
 # of a flood travel in groups: small enough that a group takes no longer than a part of a thesis.
 _GROUP_TASKS, _GROUP_BYTES = 16, 32_000
-_CHANGING = ("stage", "parts", "parts_done", "result")
+_CHANGING = ("stage", "parts", "parts_done", "result", "kept")
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +229,9 @@ def _leased(claims: Sequence[Claim]) -> dict[str, object]:
 def _advanced(job: Job, outcome: Outcome) -> Job:
     """Runs the outcome's writes, and gives the job as it then stands."""
     if result := (outcome.save and outcome.save()) or outcome.result:
-        job = replace(job, result=result.model_dump_json())
+        job = replace(
+            job, result=result.model_dump_json(), kept=result.source if job.keep else None
+        )
     if outcome.next:
         stage, inputs = outcome.next
         return replace(

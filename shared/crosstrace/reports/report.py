@@ -1,26 +1,24 @@
 """A report gives evidence, and no verdict."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
-from crosstrace.documents import Document, Pair, Run
-from crosstrace.errors import SourceRemoved
+from crosstrace.documents import Pair, Relation
 from crosstrace.layout import Flag, Unchecked
-from crosstrace.sources import Sources
-from crosstrace.text.disguises import find_disguises
-from crosstrace.text.languages import same_language
-from crosstrace.text.span import Span, covered, joined
+from crosstrace.result import Searched
+from crosstrace.text.span import Span, joined
 from crosstrace.text.view import visible_length
 
 Kind = Literal["verbatim", "paraphrase", "translation"]
+Rule = Literal["template", "quotation", "bibliography", "own_draft", "stock", "small"]
 
-REMOVED_SOURCE = "(source removed)"
-
-# A copy with a word changed here and there is still a copy.
-_VERBATIM_SHARE = 0.9
+ERASED_SOURCE = "(source erased)"
+#: A match of fewer words is small, unless a reviewer sets another number.
+SMALL_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -39,119 +37,111 @@ class Passage:
 
 @dataclass(frozen=True)
 class SourcePassage(Passage):
+    """Its text is empty if the source was erased, or the reader may not see it."""
+
     id: str
     name: str
+    relation: Relation
     title: str | None = None
     author: str | None = None
     url: str | None = None
+    assignment: str | None = None
 
 
 @dataclass(frozen=True)
 class Match:
+    id: str
     kind: Kind
     confidence: float
     #: Why the match does not count towards the similarity, if it does not.
-    excluded: str | None
+    excluded: Rule | Literal["reviewer"] | None
     submission: Passage
     source: SourcePassage
     #: The sentences that correspond, in order.
     pairs: tuple[Pair, ...]
+    #: The rules that it falls under, whether or not they are in force.
+    rules: tuple[Rule, ...] = ()
+    #: Of the reviewer who last decided on it.
+    note: str | None = None
 
 
 @dataclass(frozen=True)
-class Searched:
-    """What a check covered, and with what."""
+class SourceShare:
+    """`share` is that of the matches that count. Several sources may have the same passage."""
 
-    sources: int
-    method: str
-    models: tuple[str, ...]
+    id: str
+    name: str
+    relation: Relation
+    share: float
+    excluded_share: float
+    matches: int
 
 
 @dataclass(frozen=True)
 class Report:
     name: str
     sha256: str
+    received_at: datetime
     #: As extracted. Offsets in the submission count its code points.
     text: str = field(repr=False)
+    language: str
     matches: tuple[Match, ...]
     unchecked: tuple[Unchecked, ...]
     #: Signs of disguise.
     flags: tuple[Flag, ...]
     searched: Searched
+    author: str | None = None
+    assignment: str | None = None
+    #: The rules that a reviewer has turned off.
+    rules_off: tuple[Rule, ...] = ()
+    small_words: int = SMALL_WORDS
+    #: Of a report that is stored.
+    id: str | None = None
+    version: int = 1
+    versions: int = 1
+    is_held: bool = False
 
     @property
     def characters(self) -> int:
         return len(self.text)
 
+    @property
+    def complete(self) -> bool:
+        return not self.unchecked
+
     @cached_property
     def similarity(self) -> float:
         """The share of the text that lies in matches that are not excluded."""
-        return self.share(m.submission.span for m in self.matches if m.excluded is None)
+        return self._share(match for match in self.matches if not match.excluded)
 
-    def share(self, spans: Iterable[Span]) -> float:
+    @cached_property
+    def excluded_share(self) -> float:
+        """The share that lies only in matches that are excluded."""
+        return self._share(self.matches) - self.similarity
+
+    @cached_property
+    def sources(self) -> tuple[SourceShare, ...]:
+        """The largest share first."""
+        by_source = defaultdict(list)
+        for match in self.matches:
+            by_source[match.source.id].append(match)
+        shares = []
+        for id_, matches in by_source.items():
+            share, source = self._share(m for m in matches if not m.excluded), matches[0].source
+            excluded = self._share(matches) - share
+            shares.append(
+                SourceShare(id_, source.name, source.relation, share, excluded, len(matches))
+            )
+        return tuple(
+            sorted(shares, key=lambda each: (-each.share, -each.excluded_share, each.name))
+        )
+
+    def _share(self, matches: Iterable[Match]) -> float:
         """Of the characters that a reader sees, so that padding dilutes nothing."""
-        length = sum(visible_length(span.cut(self.text)) for span in joined(spans))
+        spans: list[Span] = joined(match.submission.span for match in matches)
+        length = sum(visible_length(span.cut(self.text)) for span in spans)
         return min(length / self._visible, 1.0) if length else 0.0
 
     @cached_property
     def _visible(self) -> int:
         return visible_length(self.text)
-
-    @property
-    def complete(self) -> bool:
-        return not self.unchecked
-
-
-def build_report(
-    submission: Document,
-    runs: Sequence[Run],
-    unchecked: tuple[Unchecked, ...],
-    sources: Sources,
-    searched: Searched,
-) -> Report:
-    described = sources.describe({run.source for run in runs})
-    layout, layout_of = submission.layout, cache(sources.layout)
-
-    def match(run: Run) -> Match:
-        ours, theirs = run.extent
-        # The match still counts: removing a source does not make a submission more original.
-        source = SourcePassage(*theirs, run.source_language, "", (), run.source, REMOVED_SOURCE)
-        if about := described.get(run.source):
-            with suppress(SourceRemoved):
-                source = replace(
-                    source,
-                    text=sources.text(run.source, theirs),
-                    pages=layout_of(run.source).pages(theirs),
-                    name=about.name,
-                    title=about.title,
-                    author=about.author,
-                    url=about.url,
-                )
-        return Match(
-            kind=_kind(run),
-            confidence=round(run.confidence, 3),
-            excluded=None,
-            submission=Passage(*ours, run.language, submission.read(ours), layout.pages(ours)),
-            source=source,
-            pairs=run.pairs,
-        )
-
-    matches = sorted(map(match, runs), key=lambda m: (m.submission.span, m.source.name))
-    return Report(
-        name=submission.name,
-        sha256=submission.sha256,
-        text=submission.text,
-        matches=tuple(matches),
-        unchecked=tuple(
-            replace(each, pages=layout.pages(each.span)) if each.span.length else each
-            for each in unchecked
-        ),
-        flags=tuple(find_disguises(submission.text, layout)),
-        searched=searched,
-    )
-
-
-def _kind(run: Run) -> Kind:
-    if covered(run.copied) >= _VERBATIM_SHARE * run.extent.submission.length:
-        return "verbatim"
-    return "paraphrase" if same_language(run.language, run.source_language) else "translation"

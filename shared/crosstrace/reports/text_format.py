@@ -4,8 +4,8 @@ import textwrap
 
 import regex
 
-from crosstrace.layout import Flag, Unchecked, name_pages
 from crosstrace.reports.report import Match, Passage, Report
+from crosstrace.reports.wording import RELATIONS, credit, percent, place, searched, standing, tally
 
 _WIDTH = 100
 # Of a long passage, this much of each end is shown.
@@ -18,42 +18,43 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def place(placed: Passage | Unchecked | Flag) -> str:
-    start, end = placed.span
-    pages = [name_pages(placed.pages)] if placed.pages else []
-    return ", ".join(
-        [*pages, f"characters {start}-{end}"] if end > start else pages or [f"at character {start}"]
-    )
-
-
 def render_text(report: Report) -> str:
-    found = counted(len(report.matches), "match", "matches")
-    headline = f"{printable(report.name)}: {report.similarity:.1%} similarity, {found}"
+    headline = f"{printable(report.name)}: {percent(report.similarity)} similarity, {tally(report)}"
     lines = [headline if report.complete else f"{headline}, INCOMPLETE"]
     lines += [f"  Not checked, {place(each)}: {each.detail}" for each in report.unchecked]
     lines += [f"  Flag, {place(flag)}: {printable(flag.detail)}" for flag in report.flags]
     for number, match in enumerate(report.matches, 1):
-        lines += ["", *_match_lines(number, match)]
-    searched = report.searched
+        lines += ["", *_match_lines(number, match, is_stored=bool(report.id))]
     lines += [
         "",
-        f"Searched {counted(searched.sources, 'source')} by the {searched.method} method.",
-        f"Models: {', '.join(searched.models)}",
+        f"Searched {searched(report)}.",
+        f"Models: {', '.join(report.searched.models)}",
         f"SHA-256 of the file: {report.sha256}",
     ]
+    lines += [f"Report {report.id}, version {report.version} of {report.versions}."] * bool(
+        report.id
+    )
     return "\n".join(lines) + "\n"
 
 
-def _match_lines(number: int, match: Match) -> list[str]:
-    source = match.source
+def _match_lines(number: int, match: Match, is_stored: bool) -> list[str]:
+    source, is_reference = match.source, match.source.relation == "reference"
+    about = [
+        ", ".join(
+            filter(
+                None,
+                ["" if is_reference else RELATIONS[source.relation], *credit(source), source.url],
+            )
+        ),
+        standing(match),
+        match.note and f"Note: {match.note}",
+        f"Match {match.id}" * is_stored,
+    ]
+    link = " of" if is_reference else ", shared with"
     return [
-        f"{number}. {match.kind} of {printable(match.source.name)} "
+        f"{number}. {match.kind}{link} {printable(source.name)} "
         f"(confidence {match.confidence:.2f})",
-        *(f"   {printable(each)}" for each in (source.title, source.author, source.url) if each),
+        *(f"   {printable(each)}" for each in about if each),
         *_passage_lines("Submission", match.submission),
         *_passage_lines("Source", match.source),
     ]

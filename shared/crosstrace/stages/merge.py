@@ -71,6 +71,7 @@ def _join(one: Run, other: Run) -> Run:
         pairs=tuple(sorted((*finer, *(pair for pair in coarser if _is_new(pair, finer))))),
         copied=tuple(sorted({*one.copied, *other.copied})),
         is_copy=one.is_copy or other.is_copy,
+        relation=one.relation,
     )
 
 

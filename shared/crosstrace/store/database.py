@@ -148,6 +148,13 @@ class Database:
             connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode()))))
             yield
 
+    def take_turn(self, purpose: str) -> None:
+        """Inside `writing`: waits for others with this purpose, as SQLite does for all."""
+        if not self.is_sqlite:
+            self._open.connection.execute(
+                select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode())))
+            )
+
     def require_current(self) -> None:
         if self.format_version() < FORMAT_VERSION:
             raise Unavailable(

@@ -62,6 +62,9 @@ class StoredSources:
             return within.cut(self._chunk(source, numbers[0]).decode())
         return within.cut(b"".join(self._read(texts, [(source, n) for n in numbers])).decode())
 
+    def about(self, source: str) -> Source:
+        return self._source(source)[1]
+
     def layout(self, source: str) -> Layout:
         with self._database.reading() as connection:
             packed = connection.scalar(_LAYOUT, {"serial": self._source(source)[0]})

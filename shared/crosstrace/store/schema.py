@@ -68,7 +68,8 @@ documents = Table(
     Column("received_at", Double, nullable=False),
     # When a removed source is next to be swept from the index.
     Column("sweep_at", Double, index=True),
-    Index(None, "tenant", "state", "name"),
+    Index(None, "tenant", "state", "role", "assignment"),
+    Index(None, "tenant", "author"),
     sqlite_autoincrement=True,
 )
 
@@ -105,6 +106,9 @@ keys = Table(
     Column("tenant", Text, nullable=False),
     Column("holder", Text, nullable=False),
     Column("role", String(16), nullable=False),
+    # A JSON list. An empty one is no limit.
+    Column("assignments", Text, nullable=False),
+    Column("is_blind", Boolean, nullable=False),
     Column("webhook_secret", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
@@ -118,13 +122,24 @@ jobs = Table(
     # Also the id of the job's document.
     Column("id", String(16), nullable=False, unique=True),
     Column("tenant", Text, nullable=False),
-    Column("key", String(16), ForeignKey("keys.id"), nullable=False),
+    # Null for a check that an embedded run has kept.
+    Column("key", String(16), ForeignKey("keys.id")),
     Column("batch", String(16), index=True),
     Column("kind", String(16), nullable=False),
     Column("name", Text, nullable=False),
     Column("title", Text),
     Column("author", Text),
     Column("url", Text),
+    Column("assignment", Text),
+    # Of the job's document.
+    Column("role", String(16), nullable=False),
+    Column("keep", Boolean, nullable=False),
+    # The id under which others find the submission: its own, or that of an equal one before it.
+    Column("kept", String(16), index=True),
+    Column("is_held", Boolean, nullable=False, default=False),
+    # The report's figures as JSON, until it changes. Each change raises the revision.
+    Column("summary", Text),
+    Column("revision", Integer, nullable=False, default=0),
     # A hash of the request, to tell a repeat from another request with the same idempotency key.
     Column("request", String(64), nullable=False),
     Column("webhook_url", Text),
@@ -141,6 +156,7 @@ jobs = Table(
     Column("created_at", Double, nullable=False),
     Column("finished_at", Double, index=True),
     Index(None, "tenant", "serial"),
+    Index(None, "tenant", "assignment"),
     Index(None, "tenant", "finished_at", "kind"),
     sqlite_autoincrement=True,
 )
@@ -194,4 +210,53 @@ deliveries = Table(
     Column("body", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("due_at", Double, nullable=False, index=True),
+)
+
+
+def _to_job() -> Column[str]:
+    return Column("job", String(16), ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False)
+
+
+#: The later versions of a report: each has the runs of one more source.
+additions = Table(
+    "additions",
+    metadata,
+    Column("serial", _Serial, primary_key=True),
+    _to_job(),
+    Column("source", String(16), nullable=False),
+    Column("result", Text, nullable=False),
+    Column("added_at", Double, nullable=False),
+    Index(None, "job", "source", unique=True),
+    sqlite_autoincrement=True,
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("serial", _Serial, primary_key=True),
+    _to_job(),
+    Column("source", String(16), index=True),
+    Column("decision", Text, nullable=False),
+    Column("made_at", Double, nullable=False),
+    Index(None, "job"),
+    sqlite_autoincrement=True,
+)
+
+tenants = Table(
+    "tenants", metadata, Column("name", Text, primary_key=True), Column("retention_days", Double)
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("serial", _Serial, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("key", String(16), nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("action", String(16), nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Index(None, "tenant", "serial"),
+    sqlite_autoincrement=True,
 )

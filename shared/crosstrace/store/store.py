@@ -9,7 +9,8 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
-from crosstrace.documents import Document, File, Label, Part, Source
+from crosstrace.documents import Document, File, Label, Part, Role, Source
+from crosstrace.errors import SourceRemoved
 from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
@@ -22,13 +23,15 @@ from crosstrace.text.languages import UNDETERMINED
 #: `indexing` while an embedded `add` is at work on it. Of one that is `removed`, and then `swept`
 #: from the index, only the id is left.
 State = Literal["recorded", "indexing", "searchable", "removed", "swept"]
-Role = Literal["reference", "template", "submission"]
 
 _LABEL = [documents.c[field.name] for field in fields(Label)]
 
 
-def identity(tenant: str, document: Document | File, role: Role = "reference") -> str:
-    traits = [tenant, role, document.name, document.label.author, None, document.sha256]
+def identity(tenant: str, document: Document | File, role: Role, sender: str | None = None) -> str:
+    """`sender` is the key that sent a submission. It tells apart those that name no author."""
+    label = document.label
+    author = label.author or (role == "submission" and [sender])
+    traits = [tenant, role, document.name, author, label.assignment, document.sha256]
     return hashlib.sha256(json.dumps(traits).encode()).hexdigest()
 
 
@@ -39,30 +42,56 @@ class Store:
     def sources(self, tenant: str, own: Collection[str] = ()) -> StoredSources:
         return StoredSources(self.database, tenant, own)
 
-    def find(self, tenant: str, document: Document | File) -> Source | None:
-        """The searchable source of this name, author and content."""
-        found = self._select(documents.c.identity == identity(tenant, document))
+    def find(
+        self, tenant: str, document: Document | File, role: Role, sender: str | None = None
+    ) -> Source | None:
+        """The searchable document of this identity."""
+        found = self._select(documents.c.identity == identity(tenant, document, role, sender))
         return found[0] if found else None
+
+    def twin_of(self, tenant: str, id_: str, sender: str | None) -> str | None:
+        """The id of the kept submission that a recorded one is identical to."""
+        twin = self.find(tenant, self._heading(tenant, id_), "submission", sender)
+        return twin.id if twin else None
+
+    def written_by(self, tenant: str, author: str | None) -> list[str]:
+        """The ids of the author's kept submissions."""
+        theirs = _searchable(tenant, "submission") & (documents.c.author == author)
+        return [source.id for source in self._select(theirs)] if author else []
+
+    def templates(self, tenant: str, assignment: str | None) -> dict[str, str]:
+        """Each one's text, by its id."""
+        chosen = _searchable(tenant, "template") & (documents.c.assignment == assignment)
+        reader = self.sources(tenant)
+        return (
+            {each.id: reader.whole_text(each.id) for each in self._select(chosen)}
+            if assignment
+            else {}
+        )
 
     def list_sources(self, tenant: str, state: State = "searchable") -> list[Source]:
         return self._select((documents.c.tenant == tenant) & (documents.c.state == state))
 
     def page_of_sources(
-        self, tenant: str, name: str | None, after: str, limit: int
+        self, tenant: str, roles: Collection[Role], name: str | None, after: str, limit: int
     ) -> list[Source]:
         """In the order of their ids, which stays the same while sources come and go."""
-        query = select(*SOURCE_COLUMNS).where(_searchable(tenant), documents.c.id > after)
+        query = select(*SOURCE_COLUMNS).where(_searchable(tenant, *roles), documents.c.id > after)
         query = query if name is None else query.where(documents.c.name == name)
         with self.database.reading() as connection:
             rows = connection.execute(query.order_by(documents.c.id).limit(limit))
             return [Source(*row) for row in rows]
 
-    def totals(self, tenant: str) -> tuple[int, int]:
-        """The numbers of searchable sources and of their sentences."""
-        query = select(func.count(), func.coalesce(func.sum(documents.c.sentences), 0))
+    def totals(self, tenant: str, roles: Collection[Role]) -> dict[Role, tuple[int, int]]:
+        """For each role, the numbers of searchable documents and of their sentences."""
+        query = select(documents.c.role, func.count(), func.sum(documents.c.sentences))
         with self.database.reading() as connection:
-            sources, sentences = connection.execute(query.where(_searchable(tenant))).one()
-        return sources, sentences
+            rows = connection.execute(
+                query.where(_searchable(tenant, *roles)).group_by(documents.c.role)
+            )
+            return dict.fromkeys(roles, (0, 0)) | {
+                role: (count, size) for role, count, size in rows
+            }
 
     def tenants(self) -> list[str]:
         with self.database.reading() as connection:
@@ -92,12 +121,8 @@ class Store:
 
     def document(self, tenant: str, id_: str) -> Document:
         """One that is searchable or recorded."""
-        query = select(documents.c.name, documents.c.sha256, *_LABEL).where(_one(tenant, id_))
         own = self.sources(tenant, [id_])
-        text, layout = own.whole_text(id_), own.layout(id_)
-        with self.database.reading() as connection:
-            name, sha256, *label = connection.execute(query).one()
-        return Document(name, text, sha256, layout, Label(*label))
+        return replace(self._heading(tenant, id_), text=own.whole_text(id_), layout=own.layout(id_))
 
     def relabel(self, tenant: str, source: Source, label: Label) -> Source:
         """A source that is added again takes any new title or URL."""
@@ -117,13 +142,11 @@ class Store:
                 packed = map(Part.pack, sentences.split(PART_SENTENCES))
                 write_pieces(connection, parts, serial, packed)
 
-    def publish(self, tenant: str, id_: str, document: Document) -> None:
-        """Make a source searchable, once the index has it. It must have no searchable twin."""
+    def publish(self, tenant: str, id_: str, identity: str) -> None:
+        """Make a document searchable, once the index has it. It must have no searchable twin."""
         change = update(documents).where(_one(tenant, id_), documents.c.sweep_at.is_(None))
         with self.database.writing() as connection:
-            connection.execute(
-                change.values(state="searchable", identity=identity(tenant, document))
-            )
+            connection.execute(change.values(state="searchable", identity=identity))
 
     def remove(self, tenant: str, ids: Collection[str]) -> None:
         """Delete all but the ids, which stay until the index has lost them too."""
@@ -171,6 +194,15 @@ class Store:
             if not connection.execute(change).rowcount:
                 connection.execute(insert(facts).values(name=name, value=value))
 
+    def _heading(self, tenant: str, id_: str) -> Document:
+        """Without its text."""
+        query = select(documents.c.name, documents.c.sha256, *_LABEL).where(_one(tenant, id_))
+        with self.database.reading() as connection:
+            name, sha256, *label = connection.execute(query).first() or ("", "")
+        if not sha256:
+            raise SourceRemoved
+        return Document(name, "", sha256, label=Label(*label))
+
     def _select(self, condition: ColumnElement[bool]) -> list[Source]:
         query = select(*SOURCE_COLUMNS).where(condition)
         with self.database.reading() as connection:
@@ -182,5 +214,9 @@ def _one(tenant: str, id_: str | ColumnElement[str]) -> ColumnElement[bool]:
     return (documents.c.tenant == tenant) & (documents.c.id == id_)
 
 
-def _searchable(tenant: str) -> ColumnElement[bool]:
-    return (documents.c.tenant == tenant) & (documents.c.state == "searchable")
+def _searchable(tenant: str, *roles: Role) -> ColumnElement[bool]:
+    return (
+        (documents.c.tenant == tenant)
+        & (documents.c.state == "searchable")
+        & documents.c.role.in_(roles)
+    )

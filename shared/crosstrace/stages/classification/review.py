@@ -42,7 +42,10 @@ class Review:
                 )
         if texts:
             slots = list(texts)
-            vectors = self._encode([" ".join(normal_text(text).split()) for text in texts.values()])
+            plain = [" ".join(normal_text(text).split()) for text in texts.values()]
+            # Many students may have handed in the same sentence.
+            distinct = {text: at for at, text in enumerate(dict.fromkeys(plain))}
+            vectors = self._encode(list(distinct))[[distinct[text] for text in plain]]
             sized = vectors * (grid.pool.sizes.array[slots, None] + 1).astype(np.float32)
             self._vector_of[slots] = len(self._vectors) + np.arange(len(slots))
             self._vectors = np.concatenate([self._vectors, sized])

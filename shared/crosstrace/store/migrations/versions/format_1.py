@@ -1,4 +1,4 @@
-"""Documents with their texts and parts; keys; jobs with their work."""
+"""Documents with their texts and parts; keys; jobs with their work; reviews."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,7 @@ _Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _create_documents()
     _create_jobs()
+    _create_reviews()
 
 
 def _create_documents() -> None:
@@ -42,7 +43,8 @@ def _create_documents() -> None:
         sa.Column("sweep_at", sa.Double, index=True),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_documents_tenant_state_name", "documents", ["tenant", "state", "name"])
+    _index("documents", "tenant", "state", "role", "assignment")
+    _index("documents", "tenant", "author")
     for name in ("texts", "parts"):
         owner = sa.ForeignKey("documents.serial", ondelete="CASCADE")
         op.create_table(
@@ -61,6 +63,8 @@ def _create_jobs() -> None:
         sa.Column("tenant", sa.Text, nullable=False),
         sa.Column("holder", sa.Text, nullable=False),
         sa.Column("role", sa.String(16), nullable=False),
+        sa.Column("assignments", sa.Text, nullable=False),
+        sa.Column("is_blind", sa.Boolean, nullable=False),
         sa.Column("webhook_secret", sa.Text, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("expires_at", sa.Double),
@@ -71,13 +75,20 @@ def _create_jobs() -> None:
         sa.Column("serial", _Serial, primary_key=True),
         sa.Column("id", sa.String(16), nullable=False, unique=True),
         sa.Column("tenant", sa.Text, nullable=False),
-        sa.Column("key", sa.String(16), sa.ForeignKey("keys.id"), nullable=False),
+        sa.Column("key", sa.String(16), sa.ForeignKey("keys.id")),
         sa.Column("batch", sa.String(16), index=True),
         sa.Column("kind", sa.String(16), nullable=False),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("title", sa.Text),
         sa.Column("author", sa.Text),
         sa.Column("url", sa.Text),
+        sa.Column("assignment", sa.Text),
+        sa.Column("role", sa.String(16), nullable=False),
+        sa.Column("keep", sa.Boolean, nullable=False),
+        sa.Column("kept", sa.String(16), index=True),
+        sa.Column("is_held", sa.Boolean, nullable=False),
+        sa.Column("summary", sa.Text),
+        sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("request", sa.String(64), nullable=False),
         sa.Column("webhook_url", sa.Text),
         sa.Column("is_bulk", sa.Boolean, nullable=False),
@@ -93,8 +104,9 @@ def _create_jobs() -> None:
         sa.Column("finished_at", sa.Double, index=True),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_jobs_tenant_serial", "jobs", ["tenant", "serial"])
-    op.create_index("ix_jobs_tenant_finished_at_kind", "jobs", ["tenant", "finished_at", "kind"])
+    _index("jobs", "tenant", "serial")
+    _index("jobs", "tenant", "assignment")
+    _index("jobs", "tenant", "finished_at", "kind")
     op.create_table(
         "uploads",
         _job(primary_key=True),
@@ -122,15 +134,59 @@ def _create_jobs() -> None:
     op.create_table(
         "deliveries",
         sa.Column("id", sa.String(32), primary_key=True),
-        _job(primary_key=False),
+        _job(index=True),
         sa.Column("body", sa.Text, nullable=False),
         sa.Column("attempts", sa.Integer, nullable=False),
         sa.Column("due_at", sa.Double, nullable=False, index=True),
     )
 
 
-def _job(primary_key: bool) -> sa.Column[str]:
+def _create_reviews() -> None:
+    op.create_table(
+        "additions",
+        sa.Column("serial", _Serial, primary_key=True),
+        _job(),
+        sa.Column("source", sa.String(16), nullable=False),
+        sa.Column("result", sa.Text, nullable=False),
+        sa.Column("added_at", sa.Double, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    _index("additions", "job", "source", unique=True)
+    op.create_table(
+        "decisions",
+        sa.Column("serial", _Serial, primary_key=True),
+        _job(index=True),
+        sa.Column("source", sa.String(16), index=True),
+        sa.Column("decision", sa.Text, nullable=False),
+        sa.Column("made_at", sa.Double, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "tenants",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("retention_days", sa.Double),
+    )
+    op.create_table(
+        "audit",
+        sa.Column("serial", _Serial, primary_key=True),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("key", sa.String(16), nullable=False),
+        sa.Column("holder", sa.Text, nullable=False),
+        sa.Column("action", sa.String(16), nullable=False),
+        sa.Column("subject", sa.Text, nullable=False),
+        sa.Column("detail", sa.Text, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    _index("audit", "tenant", "serial")
+
+
+def _job(primary_key: bool = False, index: bool = False) -> sa.Column[str]:
     owner = sa.ForeignKey("jobs.id", ondelete="CASCADE")
     return sa.Column(
-        "job", sa.String(16), owner, nullable=False, primary_key=primary_key, index=not primary_key
+        "job", sa.String(16), owner, nullable=False, primary_key=primary_key, index=index
     )
+
+
+def _index(table: str, *columns: str, unique: bool = False) -> None:
+    op.create_index("_".join(("ix", table, *columns)), table, list(columns), unique=unique)

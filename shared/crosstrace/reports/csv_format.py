@@ -1,0 +1,95 @@
+"""Reports and assignments for a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from crosstrace.reports.report import Passage, Report
+
+if TYPE_CHECKING:
+    from crosstrace.review.overview import Assignment
+
+_SIDE = ("start", "end", "pages", "language", "text")
+_MATCH_COLUMNS = (
+    *("submission", "similarity", "complete", "unchecked", "flags", "author", "assignment"),
+    *("received_at", "sha256", "match", "kind", "confidence", "excluded", "note", *_SIDE),
+    *("source", "relation", "source_share", "source_title", "source_author", "source_url"),
+    *(f"source_{name}" for name in _SIDE),
+)
+_CHECK_COLUMNS = (
+    *("id", "submission", "author", "received_at", "status", "error", "similarity", "complete"),
+    *("flags", "language", "versions", "shares_text_with"),
+)
+# A spreadsheet runs a cell that begins with one of these, in either width.
+_FORMULA = tuple("=+-@＝＋－＠")
+# Excel holds 32,767 characters in a cell, and spills the rest into the next row.
+_LONGEST_CELL = 30_000
+
+
+def render_csv(report: Report) -> str:
+    """A row for each match, or one row where there is none."""
+    return _table(_MATCH_COLUMNS, _match_rows(report))
+
+
+def render_assignment_csv(assignment: "Assignment") -> str:
+    names = {check.id: check.name for check in assignment.checks}
+    others: dict[str, list[str]] = {id_: [] for id_ in names}
+    for link in assignment.links:
+        for own, other in link.checks, link.checks[::-1]:
+            others[own].append(names[other])
+    rows = (
+        (
+            *(check.id, check.name, check.author, check.received_at.isoformat(timespec="seconds")),
+            *(check.status, check.error),
+            *(dict(check.figures).values() if check.figures else [None] * 5),
+            "; ".join(others[check.id]),
+        )
+        for check in assignment.checks
+    )
+    return _table(_CHECK_COLUMNS, rows)
+
+
+def _match_rows(report: Report) -> Iterator[Sequence[object]]:
+    about = (
+        *(report.name, report.similarity, report.complete),
+        "; ".join(dict.fromkeys(each.detail for each in report.unchecked)),
+        "; ".join(dict.fromkeys(flag.kind for flag in report.flags)),
+        *(report.author, report.assignment, report.received_at.isoformat(), report.sha256),
+    )
+    shares = {source.id: source.share for source in report.sources}
+    if not report.matches:
+        yield (*about, *[None] * (len(_MATCH_COLUMNS) - len(about)))
+    for match in report.matches:
+        source = match.source
+        yield (
+            *(*about, match.id, match.kind, match.confidence, match.excluded, match.note),
+            *_side(match.submission),
+            *(source.name, source.relation, shares[source.id], source.title, source.author),
+            *(source.url, *_side(source)),
+        )
+
+
+def _side(passage: Passage) -> tuple[object, ...]:
+    pages = " ".join(map(str, passage.pages))
+    return passage.start, passage.end, pages, passage.language, passage.text
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """With the byte-order mark by which Excel knows UTF-8."""
+    table = io.StringIO()
+    # Quoted, since a spreadsheet that splits at semicolons would otherwise find cells in the text.
+    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
+    return "\ufeff" + table.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return value
+    text = " ".join(value.replace("\0", "").split())
+    text = text[:_LONGEST_CELL] + " […]" * (len(text) > _LONGEST_CELL)
+    return f"'{text}" if text.startswith(_FORMULA) else text

@@ -1,0 +1,1 @@
+"""Stored reports, and what reviewers and administrators do with them."""

@@ -1,0 +1,125 @@
+"""What a key's holder can do with stored reports."""
+
+import time
+from dataclasses import replace
+
+from sqlalchemy import insert, select, update
+
+from crosstrace.errors import NotFound
+from crosstrace.jobs.access import job_for, require
+from crosstrace.jobs.job import Job
+from crosstrace.jobs.keys import Key, Role
+from crosstrace.reports.decisions import Decision
+from crosstrace.reports.report import Report, SourcePassage
+from crosstrace.review import audit
+from crosstrace.review.discretion import blinded, withheld, without_notes
+from crosstrace.review.overview import Assignment, Check, assignment, assignments, checks
+from crosstrace.review.reading import stored_report
+from crosstrace.review.versions import REVISED
+from crosstrace.store.schema import decisions, jobs
+from crosstrace.store.store import Store
+
+
+class Cases:
+    def __init__(self, store: Store, key: Key) -> None:
+        self._store, self._database, self._key = store, store.database, key
+
+    def report(
+        self, id_: str, version: int | None = None, blind: bool = False, export: str | None = None
+    ) -> Report:
+        """The latest version, unless one is named. `export` is the format, for the audit log."""
+        job = job_for(self._database, self._key, id_)
+        report = self._shown(stored_report(self._store, job, version), blind)
+        detail = ", ".join(filter(None, [f"version {report.version}", export, "blind" * blind]))
+        audit.record(self._database, self._key, "exported" if export else "viewed", [id_], detail)
+        return report
+
+    def decide(self, id_: str, decision: Decision) -> Report:
+        """Returns the report as it then stands."""
+        job = self._reviewed(id_)
+        known = {
+            each for m in stored_report(self._store, job).matches for each in (m.id, m.source.id)
+        }
+        subject = decision.match or decision.source
+        if subject and subject not in known:
+            raise NotFound("the report has no such match or source")
+        row = {
+            "job": id_,
+            "source": decision.source_id,
+            "decision": decision.model_dump_json(),
+            "made_at": time.time(),
+        }
+        words = "" if decision.words is None else f", under {decision.words} words"
+        with self._database.writing() as connection:
+            if not connection.execute(
+                update(jobs).where(jobs.c.id == id_).values(REVISED)
+            ).rowcount:
+                raise NotFound("the submission has been erased")
+            connection.execute(insert(decisions), row)
+            what = (
+                f"{'match' if decision.match else 'source'} {subject}"
+                if subject
+                else f"rule {decision.rule}{words}"
+            )
+            audit.record(
+                self._database,
+                self._key,
+                "excluded" if decision.excluded else "included",
+                [id_],
+                what,
+            )
+        return self._shown(stored_report(self._store, job), blind=False)
+
+    def hold(self, id_: str, is_held: bool = True) -> None:
+        """While it is held, neither it nor any source that it cites can be removed in any way."""
+        job = self._reviewed(id_)
+        if job.kind == "source":
+            raise NotFound("this job adds a source, and has no report")
+        with self._database.writing() as connection:
+            self._database.take_turn(f"holds {job.tenant}")
+            if not connection.execute(
+                update(jobs).where(jobs.c.id == id_).values(is_held=is_held)
+            ).rowcount:
+                raise NotFound("the submission has been erased")
+            audit.record(self._database, self._key, "held" if is_held else "released", [id_])
+
+    def checks(
+        self, after: str | None = None, limit: int | None = None, blind: bool = False
+    ) -> list[Check]:
+        """Newest first."""
+        before = job_for(self._database, self._key, after).serial if after else None
+        return checks(self._store, self._key, before, limit, blind or self._key.is_blind)
+
+    def assignments(self) -> dict[str, int]:
+        """Each with its number of checks."""
+        require(self._key, Role.review)
+        return assignments(self._store, self._key)
+
+    def assignment(self, name: str, blind: bool = False, export: str | None = None) -> Assignment:
+        require(self._key, Role.review)
+        found = assignment(self._store, self._key, name, blind or self._key.is_blind)
+        audit.record(
+            self._database, self._key, "exported" if export else "viewed", [name], "assignment"
+        )
+        return found
+
+    def _reviewed(self, id_: str) -> Job:
+        job = job_for(self._database, self._key, id_)
+        require(self._key, Role.review)
+        return job
+
+    def _shown(self, report: Report, blind: bool) -> Report:
+        key = self._key
+        if not key.may(Role.review):
+            # Anyone can name any author, so being the same author is not enough.
+            own = {m.source.id for m in report.matches if m.source.relation in ("draft", "own")}
+            sent = select(jobs.c.id).where(jobs.c.id.in_(own), jobs.c.key == key.id)
+            with self._database.reading() as connection:
+                ids = set(connection.scalars(sent)) if own else set()
+            report = without_notes(withheld(replace(report, is_held=False), lambda s: s.id in ids))
+        elif key.assignments:
+            report = withheld(report, self._is_in_reach)
+        return blinded(report) if blind or key.is_blind else report
+
+    def _is_in_reach(self, source: SourcePassage) -> bool:
+        return self._key.reviews(source.assignment)
