@@ -109,6 +109,9 @@ def test_from_upload_to_exclusion_by_keyboard(page, admin, tmp_path):
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     expect(page.locator("#similarity")).to_have_text(figure)
+    press(page, page.get_by_text("What is excluded by rule"))
+    press(page, page.get_by_label("Quotations"), "Space")
+    expect(page.locator("#about")).to_contain_text("Exclusions turned off")
     with page.expect_download() as saved:
         press(page, page.get_by_role("button", name="Download as HTML"))
     saved.value.save_as(tmp_path / "report.html")

@@ -117,11 +117,16 @@ def _rows(match: Match) -> Iterator[Pair]:
 
 
 def _owners(report: Report, numbers: dict[str, int]) -> np.ndarray:
-    """The number of the match that marks each character: a counted one of the largest source."""
+    """The number of the match that marks each character. One that counts goes before one that is
+    excluded, then a library source before a submission, and then the larger source.
+    """
+
+    def rank(numbered: tuple[int, Match]) -> tuple[bool, bool, int]:
+        source = numbered[1].source
+        return bool(numbered[1].excluded), source.relation != "reference", numbers[source.id]
+
     owners = np.zeros(report.characters, np.int32)
-    ranked = sorted(
-        enumerate(report.matches, 1), key=lambda e: (bool(e[1].excluded), numbers[e[1].source.id])
-    )
+    ranked = sorted(enumerate(report.matches, 1), key=rank)
     for number, match in reversed(ranked):
         owners[slice(*match.submission.span)] = number
     return owners

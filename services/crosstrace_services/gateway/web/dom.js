@@ -44,7 +44,7 @@ const tenths = new Intl.NumberFormat("en", {
 });
 export const percent = (share) => `${tenths.format((share * 100).toFixed(20))}%`;
 export const moment = (iso) =>
-  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));
 
 /** Asks for a confirmation. Resolves to the form's values, or to null if it is cancelled. */
 export function ask(title, action, ...body) {

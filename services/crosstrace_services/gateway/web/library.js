@@ -32,7 +32,10 @@ export async function libraryView(isBlind) {
       title: "Action",
       show: (source) => button("Remove", () => remove(source), { "aria-label": `Remove ${source.name}`, "data-id": source.id }),
     },
-  ].filter(Boolean), (after) => get("sources", { after, role: role.value, name: wanted.value }), "Nothing here.");
+  ].filter(Boolean), async (after) => {
+    const { items, next } = await get("sources", { after, role: role.value, name: wanted.value, limit: 1000 });
+    return { items: items.toSorted((one, other) => one.name.localeCompare(other.name)), next };
+  }, "Nothing here.");
   await list.load();
   return [
     h("h1", {}, "Library"),

@@ -8,6 +8,8 @@ const RULES = {
   own_draft: "Own drafts", stock: "Stock wording", small: "Small matches",
 };
 
+let areRulesOpen = false;
+
 export async function reportView(id, version, redraw) {
   const path = `checks/${id}/report`, query = { version, blind: session.isBlind };
   const html = await (await call("GET", path, { query: { ...query, format: "html" } })).text();
@@ -83,6 +85,7 @@ function rules(state, decide) {
     id: "words", type: "number", min: 0, max: 10000, value: state.small_words,
     onchange: ({ target }) => decide({ rule: "small", words: Number(target.value) }, "#words"),
   });
-  return h("div", { class: "row", role: "group", "aria-label": "What is excluded" },
-    "Exclude", boxes, h("label", { class: "check" }, "under", words, "words"));
+  return h("details", { open: areRulesOpen, ontoggle: ({ target }) => (areRulesOpen = target.open) },
+    h("summary", {}, "What is excluded by rule"),
+    h("div", { class: "row" }, boxes, h("label", { class: "check" }, "Small is under", words, "words")));
 }

@@ -66,7 +66,7 @@
   ),
   ..match.rows.map(row => (
     spoken(match.ours, row.ours),
-    if row.theirs != "" { spoken(match.theirs, row.theirs) } else { quiet(if match.missing != "" { match.missing } else [No counterpart.]) },
+    if row.theirs != "" { spoken(match.theirs, row.theirs) } else { quiet(if match.missing != "" { match.missing } else [No aligned sentence.]) },
   )).flatten(),
 )
 #for (title, is_excluded) in (("Matches", false), ("Excluded matches", true)) {
