@@ -66,9 +66,8 @@ def main(collection: Path, folder: Path) -> None:
                     httpx.get(url)
                     break
                 time.sleep(0.2)
-            print(
-                f"HTML file in Chromium: {until_usable(page, (folder / 'report.html').as_uri()):.2f} s"
-            )
+            saved = (folder / "report.html").as_uri()
+            print(f"HTML file in Chromium: {until_usable(page, saved):.2f} s")
             page.goto(url)
             page.get_by_label("API key").fill(token)
             page.keyboard.press("Enter")

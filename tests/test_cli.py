@@ -68,7 +68,7 @@ def test_a_damaged_library_is_a_named_error(cli, tmp_path):
 def test_reports_overwrite_only_their_own_earlier_version(cli, library, tmp_path):
     first, second = (write(tmp_path / t / "essay.txt", essay(t, "es")) for t in ("bees", "sleep"))
     options = ("--library", library.path, "--format", "pan", "--out", tmp_path / "out")
-    for files in [first], [second], [second, first]:
+    for files in [first], [second], [second], [first]:
         assert cli("check", *files, *options).returncode == 0
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
         "essay-2.xml",

@@ -29,7 +29,7 @@ class Trial:
         self.sent = {}
 
     def send(self, text, name="essay.txt", route="checks"):
-        id_ = self.caller.send(route, text, name, self.receiver.url)
+        id_ = self.caller.send(route, text, name, webhook_url=self.receiver.url)
         self.sent[id_] = text if route == "checks" else None
         return id_
 

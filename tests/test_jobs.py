@@ -216,7 +216,7 @@ def test_a_floods_essays_travel_together_and_fail_alone(rig):
     codes = [(rig.job(id_)["error"] or {}).get("code") for id_ in ids]
     assert codes == [None] * 10 + ["too_short", "cancelled", "internal_error", None]
     reports = [rig.http.get(f"/v1/checks/{id_}/report").json() for id_ in (ids[0], ids[9], ids[13])]
-    assert reports[0] == reports[1] == reports[2]
+    assert reports[0]["matches"] == reports[1]["matches"] == reports[2]["matches"] != []
 
 
 def test_retention_deletes_old_submissions_and_keeps_sources(rig):

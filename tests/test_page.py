@@ -170,7 +170,7 @@ def test_the_library_and_privacy_are_managed(page, admin, tmp_path):
     page.get_by_label("Author").fill("a-9")
     page.keyboard.press("Enter")
     page.get_by_role("dialog").get_by_role("button", name="Erase").click()
-    expect(page.get_by_role("cell", name="erased")).to_be_visible()
+    expect(page.get_by_role("cell", name="erased").first).to_be_visible()
     assert_accessible(page)
     assert len(admin.client.sources()) == 3
     page.get_by_role("button", name="Sign out").click()

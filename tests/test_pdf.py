@@ -2,9 +2,11 @@
 
 import textwrap
 
+import numpy as np
 import pytest
 
 from crosstrace import compare, extract
+from crosstrace.formats.pdf.bidi import logical_order, visual_order
 from made import line, pdf, prose, shown
 from topics import TOPICS, innocent, source
 
@@ -83,3 +85,17 @@ def test_a_match_names_its_pages_on_both_sides(models):
     book = extract("book.pdf", pdf(list(map(prose, TEXTS[::-1]))))
     (match,) = compare(essay, book).matches
     assert (match.submission.pages, match.source.pages) == ((2, 3), (4,))
+
+
+@pytest.mark.parametrize("given", ["سلام", "سالم", "مالس", "ملاس"])
+def test_an_arabic_ligature_is_read_in_order_however_pdfium_gives_it(given):
+    pens = np.array([{"س": 20.0, "م": 0.0}.get(letter, 10.0) for letter in given])
+    points = np.array([*map(ord, given)], np.uint32)
+    visual = "".join(given[at] for at in visual_order(points, pens, pens, 12))
+    assert "".join(visual[at] for at in logical_order(visual)) == "سلام"
+
+
+def test_numbers_and_latin_words_keep_their_direction_in_arabic():
+    logical = "في سنة 2019 استعمل Open Office نحو 3.5 مليون"
+    visual = "نويلم 3.5 وحن Open Office لمعتسا 2019 ةنس يف"
+    assert "".join(visual[at] for at in logical_order(visual)) == logical

@@ -21,8 +21,8 @@ MARKED = f"{SHARED[:60]} {MARKER} {SHARED[60:]}"
 ERASED = {"author": f"{MARKER}-id", "assignment": "A1"}
 
 
-def marker_term(method):
-    sentences = prepare(document(f"{MARKER} " * 20), method).sentences
+def term_of(word, method):
+    sentences = prepare(document(f"{word} " * 20), method).sentences
     return int(sentences.spellings[0])
 
 
@@ -32,7 +32,7 @@ def test_after_an_erasure_no_file_of_a_library_has_the_text(method, source_folde
     )
     folder, term = (
         tmp_path / "library",
-        spell_term(tenant_prefix(space("default", "submission")), marker_term(method)),
+        spell_term(tenant_prefix(space("default", "submission")), term_of(MARKER, method)),
     )
 
     def postings():
@@ -63,39 +63,41 @@ def test_after_an_erasure_no_file_of_a_library_has_the_text(method, source_folde
 
 
 def test_after_an_erasure_nothing_in_a_cluster_has_the_text(cluster, cluster_place, method):
-    caller = Caller(*cluster_place)
-    id_ = caller.send("checks", MARKED, f"{MARKER}.txt", keep="true", **ERASED)
+    # Other tests leave theirs in this cluster.
+    caller, marker = Caller(*cluster_place), "Qwyxzoltan"
+    marked, label = MARKED.replace(MARKER, marker), ERASED | {"author": f"{marker}-id"}
+    id_ = caller.send("checks", marked, f"{marker}.txt", keep="true", **label)
     sent = [
-        caller.send("checks", MARKED, **ERASED),
-        caller.send("checks", MARKER, **ERASED),
-        caller.send("sources", MARKED, title=MARKER, **ERASED),
+        caller.send("checks", marked, **label),
+        caller.send("checks", marker, **label),
+        caller.send("sources", marked, title=marker, **label),
         caller.client.submit(
-            "comparisons", **upload(MARKED), source=("s", MARKED.encode()), **ERASED
+            "comparisons", **upload(marked), source=("s", marked.encode()), **label
         ),
     ]
     for each in id_, *sent:
         caller.ended(each)
     other = caller.send("checks", SHARED, keep="true", author="s-2", assignment="A1")
-    assert MARKER in caller.client.report(other).matches[0].source.text
+    assert marker in caller.client.report(other).matches[0].source.text
     caller.client.cases.assignment("A1")
-    running = caller.send("checks", MARKED * 20, keep="true", **ERASED)
-    assert {id_, *sent, running} <= set(caller.client.privacy.erase(ERASED["author"]))
+    running = caller.send("checks", marked * 20, keep="true", **label)
+    assert {id_, *sent, running} <= set(caller.client.privacy.erase(label["author"]))
 
     for format in "json", "html", "csv", "text":
         shown = caller.http.get(f"/v1/checks/{other}/report", params={"format": format}).text
-        assert ("(source erased)" in shown, MARKER in shown) == (True, False)
+        assert ("(source erased)" in shown, marker in shown) == (True, False)
     assert [check.id for check in caller.client.cases.assignment("A1").checks] == [other]
     with cluster_place[1].reading() as connection:
         for table in schema.metadata.tables.values():
-            assert MARKER not in repr(connection.execute(select(table)).all()), table.name
+            assert marker not in repr(connection.execute(select(table)).all()), table.name
     index, query = (
         cluster_catalogue(cluster.settings).searching(caller.tenant)[0],
-        {marker_term(method): 1.0},
+        {term_of(marker, method): 1.0},
     )
     for role in "reference", "submission":
         eventually(lambda role=role: index.search(space(caller.tenant, role), [query], 5) == [[]])
     places = [path.resolve() for path in cluster.folder.iterdir() if path.name != "postgresql"]
-    found = subprocess.run(["grep", "-rli", MARKER, *places], capture_output=True, text=True)
+    found = subprocess.run(["grep", "-rli", marker, *places], capture_output=True, text=True)
     assert found.stdout == ""
 
 

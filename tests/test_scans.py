@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 from sklearn.datasets import load_sample_images
 
 import made
@@ -88,6 +88,22 @@ def test_a_picture_of_a_paragraph_among_typed_text_is_noticed(picture, without_p
     }
     for name, data in files.items():
         assert [each.reason for each in extract(name, data).layout.unread] == ["unread_scan"]
+
+
+@pytest.mark.parametrize("flaw", ["askew", "grainy", "blurred", "faint", "coarse"])
+def test_a_poor_scan_is_still_known_for_one(picture, flaw, without_programs):
+    grain = np.random.default_rng(0).normal(30, 25, picture.size[::-1])
+    poor = {
+        "askew": lambda: picture.rotate(5, 3, fillcolor=255),
+        "grainy": lambda: Image.fromarray(
+            (0.8 * np.asarray(picture) + grain).clip(0, 255).astype(np.uint8)
+        ),
+        "blurred": lambda: picture.filter(ImageFilter.GaussianBlur(3)),
+        "faint": lambda: picture.point(lambda value: 170 + value // 3),
+        "coarse": lambda: picture.reduce(4),
+    }[flaw]()
+    (unread,) = extract("essay.pdf", pdf([prose(TYPED), (WHOLE_PAGE, poor)])).layout.unread
+    assert unread.pages == (2,)
 
 
 def test_blank_pages_and_figures_are_no_scans(without_programs):

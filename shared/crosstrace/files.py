@@ -21,20 +21,23 @@ def read_files(
 ) -> Iterator[File | Failure]:
     """Every document in the files, folders and archives, in order, but for the folder `without`.
 
-    Each is named by its file name or, where two of the files share that, by its path.
+    Each is named by its path inside the folder or archive. Two that would still share a name have
+    their own folder's put before it.
     """
     found = list(_find(paths, without))
-    names = Counter(path.name for path in {each for each in found if isinstance(each, Path)})
+    names = Counter(name for _, name in {each for each in found if not isinstance(each, Failure)})
     for each in tracked(found, len(found), task, progress):
         if isinstance(each, Failure):
             yield each
             continue
+        path, name = each
+        if names[name] > 1:
+            name = "/".join(path.absolute().parts[-name.count("/") - 2 :])
         try:
-            with _opened(each) as stream:
-                name = each.name if names[each.name] == 1 else "/".join(each.parts[-2:])
-                yield from unpack(each, clean_name(name), stream, progress)
+            with _opened(path) as stream:
+                yield from unpack(path, clean_name(name), stream, progress)
         except FileError as error:
-            yield Failure(each, error)
+            yield Failure(path, error)
 
 
 def read_file(path: StrPath) -> File:
@@ -80,13 +83,14 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         raise Unreadable(f"the file cannot be read: {error.strerror}") from error
 
 
-def _find(paths: Iterable[StrPath], without: Path | None) -> Iterator[Path | Failure]:
+def _find(paths: Iterable[StrPath], without: Path | None) -> Iterator[tuple[Path, str] | Failure]:
     for path in map(Path, paths):
         if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-            yield path
+            yield path, path.name
             continue
         inside = list(_walk(path, {without.resolve()} if without else set()))
-        yield from inside or [Failure(path, Empty("the folder has no files"))]
+        for each in inside or [Failure(path, Empty("the folder has no files"))]:
+            yield each if isinstance(each, Failure) else (each, each.relative_to(path).as_posix())
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:

@@ -9,7 +9,14 @@ from PIL import Image, ImageOps, ImageSequence
 
 from crosstrace.formats.pages.order import reading_order
 from crosstrace.formats.pages.paragraphs import write_paragraphs
-from crosstrace.formats.scans import GLANCE_PIXELS, OCR_PIXELS, Scan, is_worth_reading, read_scans
+from crosstrace.formats.scans import (
+    GLANCE_PIXELS,
+    OCR_PIXELS,
+    Scan,
+    is_worth_a_try,
+    read_scans,
+    shows_writing,
+)
 from crosstrace.formats.writer import Writer
 
 _KINDS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
@@ -38,12 +45,15 @@ def scans_in(data: bytes, has_text: bool, has_pages: bool) -> Iterator[Scan]:
             if frame.width * frame.height < _LEAST_PIXELS:
                 continue
             picture = _on_paper(ImageOps.exif_transpose(frame))
-            glance = ImageOps.contain(picture, (min(GLANCE_PIXELS, max(picture.size)),) * 2)
-            if is_worth_reading(np.asarray(glance), has_text):
+            glance = np.asarray(
+                ImageOps.contain(picture, (min(GLANCE_PIXELS, max(picture.size)),) * 2)
+            )
+            is_writing = shows_writing(glance, has_text)
+            if is_writing or (not has_text and is_worth_a_try(glance)):
                 # A screenshot's letters are too small for Tesseract as they are.
                 side = min(OCR_PIXELS, 3 * max(picture.size))
                 picture = ImageOps.contain(picture, (side, side))
-                yield Scan(number * has_pages, picture, side / _PAGE_POINTS)
+                yield Scan(number * has_pages, picture, side / _PAGE_POINTS, is_writing)
 
 
 def _on_paper(picture: Image.Image) -> Image.Image:

@@ -1,5 +1,6 @@
 """Pictures of writing: tells them from figures, has them read, and records those that were not."""
 
+import shutil
 import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from crosstrace.formats.limits import FEWEST_WORDS
 from crosstrace.formats.pages.line import Line
 from crosstrace.formats.tesseract import Reading, Tesseract
 from crosstrace.formats.writer import Writer
@@ -28,21 +30,31 @@ class Scan(NamedTuple):
     page: int
     picture: Image.Image
     pixels_per_point: float
+    #: If not, it is taken for a figure unless OCR reads it.
+    is_writing: bool
 
 
-def is_worth_reading(pixels: NDArray[np.uint8], has_text: bool) -> bool:
+def is_worth_a_try(pixels: NDArray[np.uint8]) -> bool:
+    """For a page with no text: OCR may read what does not look like writing, unless it is blank."""
+    inked = float(np.mean(np.abs(pixels - np.median(pixels)) > 2 * _INK))
+    return inked > 0.001 and shutil.which("tesseract") is not None
+
+
+def shows_writing(pixels: NDArray[np.uint8], has_text: bool) -> bool:
     """Whether a grey picture of about `GLANCE_PIXELS` shows lines of writing, either way round."""
     from scipy import ndimage
 
     grey = pixels.astype(np.float32)
     grey = 255 - grey if np.median(grey[::4, ::4]) < 100 else grey
     paper = ndimage.uniform_filter(ndimage.maximum_filter(grey, 7), 15)
-    depth = paper - grey
-    least = _LEAST_BESIDE_TEXT if has_text else _LEAST_ALONE
-    return any(_length_of_lines(each) >= least for each in (depth, depth.T))
+    # The brightest grain nearby is brighter than the paper.
+    depth = paper - grey - min(np.median((paper - grey)[::4, ::4]), 2 * _INK)
+    # Blur runs strokes together, as a figure's grid lines are.
+    least, strokes = (_LEAST_BESIDE_TEXT, 0.8) if has_text else (_LEAST_ALONE, 0.2)
+    return any(_length_of_lines(each, strokes) >= least for each in (depth, depth.T))
 
 
-def _length_of_lines(depth: NDArray[np.float32]) -> float:
+def _length_of_lines(depth: NDArray[np.float32], strokes_per_pixel: float) -> float:
     """Writing is long, thin bands of short strokes, with clean paper above and below."""
     from scipy import ndimage
 
@@ -62,7 +74,7 @@ def _length_of_lines(depth: NDArray[np.float32]) -> float:
         is_outside = bands[max(rows.start - 3, 0) : rows.stop + 3, columns] == 0
         is_clean = np.mean(around[is_outside] < _INK) > 0.8 if is_outside.any() else False
         is_straight = height < 3 * thickness + 0.06 * width
-        if is_clean and is_straight and strokes[number] > 0.8 * width:
+        if is_clean and is_straight and strokes[number] > strokes_per_pixel * width:
             total += width / thickness
     return total
 
@@ -73,7 +85,9 @@ def read_scans(scans: Iterable[Scan], writer: Writer) -> Iterator[tuple[int, lis
     tesseract = Tesseract()
 
     def read(scan: Scan) -> tuple[int, Reading]:
-        return scan.page, tesseract.read(scan.picture, scan.pixels_per_point, scan.page, deadline)
+        reading = tesseract.read(scan.picture, scan.pixels_per_point, scan.page, deadline)
+        words = sum(len(line.text.split()) for line in reading.lines)
+        return scan.page, reading if scan.is_writing or words >= FEWEST_WORDS else Reading([])
 
     threads = min(writer.allowance.threads, _MOST_THREADS)
     for page, (lines, problem) in map_in_order(read, scans, threads):

@@ -55,7 +55,7 @@ def build_report(
         return passage
 
     matches = []
-    zones, stock = Zones(submission, found.runs), stock_runs(found.runs)
+    zones, stock = Zones(submission, found.runs), stock_runs(found.runs, submission.text)
     for run in found.runs:
         whole = source_passage(run, run.extent.source)
         language_kind: Kind = (

@@ -23,7 +23,8 @@ from crosstrace.text.span import Span, joined
 #: So many reference sources must have a sentence, for it to be nobody's.
 STOCK_SOURCES = 6
 # A longer passage is somebody's, however often it has been reprinted.
-_LONGEST_STOCK = 600
+_LONGEST_STOCK, _MOST_STOCK_SENTENCES = 600, 3
+_SENTENCE_END = regex.compile(r"(?<=\p{L}{3}|\d|\p{Han})\p{Sentence_Terminal}(?!\d)")
 _NEARLY_ALL = 0.9
 # What a match has beside a quotation is its frame, as in "He said:", if its letters take less.
 _FRAME_BYTES = 14
@@ -71,7 +72,7 @@ class Zones:
             yield _piece(run, reduce(Span.hull, (span for span, _ in group)), alike)
 
 
-def stock_runs(runs: Sequence[Run]) -> set[Run]:
+def stock_runs(runs: Sequence[Run], text: str) -> set[Run]:
     """Short ones whose text many reference sources have. Students, however many, make none."""
     by_source = defaultdict(list)
     for run in runs:
@@ -87,7 +88,12 @@ def stock_runs(runs: Sequence[Run]) -> set[Run]:
     common = joined(
         Span(*s) for s, n in zip(pairwise(edges), depths, strict=False) if n >= STOCK_SOURCES
     )
-    stock = [span for span in common if span.length <= _LONGEST_STOCK]
+    stock = [
+        span
+        for span in common
+        if span.length <= _LONGEST_STOCK
+        and len(_SENTENCE_END.findall(span.cut(text))) <= _MOST_STOCK_SENTENCES
+    ]
 
     def is_stock(span: Span) -> bool:
         return sum(map(span.overlap, _touching(stock, span))) >= _NEARLY_ALL * span.length

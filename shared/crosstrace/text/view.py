@@ -31,6 +31,7 @@ _DROPPED = regex.compile(
     r"|[\p{Hebrew}&&\p{Mn}]",
     regex.VERSION1,
 )
+_PADDING = regex.compile(r"\s{3,}")
 _LINE_ENDS = {"\r\n": "\n", "\r": "\n", "\x85": "\n", "\u2028": "\n", "\f": "\n", "\u2029": "\n\n"}
 # Hangul fillers are letters by name, and blank.
 _BLANKS = "\u3164\uffa0"
@@ -77,8 +78,9 @@ def normal_letters(text: str) -> View:
 
 
 def visible_length(text: str) -> int:
-    """The same however the text is encoded, wrapped or padded."""
-    return len(" ".join(_pattern_for(text).sub(_replacement, text).split()))
+    """The length of clean text, however this one is encoded, wrapped or padded."""
+    normal = _pattern_for(text).sub(_replacement, text)
+    return len(_PADDING.sub("  ", normal)) - text.count("ß")
 
 
 def _pattern_for(text: str) -> regex.Pattern[str]:

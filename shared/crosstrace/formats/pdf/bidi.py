@@ -11,6 +11,8 @@ _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 _EMBEDDED = regex.compile(r"L(?:[^R]*[Ld])?|d+(?:\.d+)*")
 _LEFTWARDS = regex.compile(r"R(?:[^L]*R)?")
 _FIRST_HEBREW = 0x590
+# In a ligature an alef always comes last, and so stands at the left.
+_ALEFS = [*map(ord, "اأإآ")]
 
 
 def runs_leftwards(points: NDArray[np.uint32]) -> NDArray[np.bool_]:
@@ -33,7 +35,8 @@ def visual_order(
     is_visual = points < _FIRST_HEBREW
     if len(moves):
         is_visual |= steps[moves[np.minimum(np.searchsorted(moves, given), len(moves) - 1)]] < 0
-    return np.lexsort((np.where(is_visual, given, -given), lefts.round(1), pens))
+    in_ligature = np.where(is_visual, given, -given)
+    return np.lexsort((in_ligature, ~np.isin(points, _ALEFS), lefts.round(1), pens))
 
 
 def logical_order(visual: str) -> list[int]:

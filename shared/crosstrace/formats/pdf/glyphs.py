@@ -63,6 +63,7 @@ class Glyphs:
     turns: NDArray[np.int64]
     #: From 0 to 255, and -1 for text that is not painted.
     greys: NDArray[np.float64]
+    is_embedded: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return len(self.points)
@@ -93,8 +94,8 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
             list(map(_ORIGIN, repeat(handle), indexes, _rows(origins), _rows(origins, 8)))
         begins_run = np.diff(_objects(handle, places), prepend=-1) != 0
         firsts, runs = np.flatnonzero(begins_run), np.cumsum(begins_run) - 1
-        styles = np.array([_style(text, indexes[at]) for at in firsts.tolist()]).reshape(-1, 4)
-    sizes, turns, greys, unmapped = styles.T
+        styles = np.array([_style(text, indexes[at]) for at in firsts.tolist()]).reshape(-1, 5)
+    sizes, turns, greys, unmapped, embedded = styles.T
     if len(firsts):
         # The size that a Type 3 font states means nothing.
         widths, heights = np.maximum.reduceat(np.abs(boxes[:, :2] - boxes[:, 2:]), firsts).T
@@ -109,6 +110,7 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
         sizes=np.maximum(sizes, 0.1)[runs],
         turns=turns.astype(np.int64)[runs],
         greys=greys[runs],
+        is_embedded=embedded[runs] > 0,
     )
 
 
@@ -140,8 +142,8 @@ def _rows(array: NDArray[Any], offset: int = 0) -> range:
     return range(start, start + array.nbytes, array.shape[1] * array.itemsize)
 
 
-def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, int, float, int]:
-    """Size, quarter turns, grey, and whether the font lacks a map to characters."""
+def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, int, float, int, int]:
+    """Size, quarter turns, grey, and whether the font lacks a map to characters and is embedded."""
     matrix, colour = pdfium.FS_MATRIX(), [ctypes.c_uint() for _ in range(4)]
     pdfium.FPDFText_GetMatrix(text, index, matrix)
     size = pdfium.FPDFText_GetFontSize(text, index)
@@ -149,7 +151,8 @@ def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, int, float, 
     scale = min(math.hypot(matrix.c, matrix.d), 2 * math.hypot(matrix.a, matrix.b))
     # By the glyphs' upright, since mirrored text keeps that.
     turns = round(math.atan2(-matrix.c * size, matrix.d * size) / (math.pi / 2)) % 4
-    mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(text, index))
+    drawn = pdfium.FPDFText_GetTextObject(text, index)
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
     grey = 255.0
     for paint in (
         pdfium.FPDFText_GetFillColor,
@@ -160,7 +163,8 @@ def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, int, float, 
         grey = min(grey, 0.3 * red + 0.59 * green + 0.11 * blue)
     is_unpainted = mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE or (is_known and alpha < 8)
     unmapped = pdfium.FPDFText_HasUnicodeMapError(text, index)
-    return abs(size) * scale, turns, -1 if is_unpainted else grey, unmapped
+    embedded = pdfium.FPDFFont_GetIsEmbedded(pdfium.FPDFTextObj_GetFont(drawn))
+    return abs(size) * scale, turns, -1 if is_unpainted else grey, unmapped, embedded
 
 
 def _known(points: NDArray[np.uint32], is_unmapped: NDArray[np.bool_]) -> NDArray[np.uint32]:

@@ -15,7 +15,7 @@ from crosstrace.formats.limits import FEWEST_WORDS
 from crosstrace.formats.look import LEAST_CONTRAST, LEAST_POINTS
 from crosstrace.formats.pdf.glyphs import Glyphs
 from crosstrace.formats.pdf.lines import HIDINGS
-from crosstrace.formats.scans import GLANCE_PIXELS, OCR_PIXELS, Scan, is_worth_reading
+from crosstrace.formats.scans import GLANCE_PIXELS, OCR_PIXELS, Scan, is_worth_a_try, shows_writing
 
 _INVISIBLE, _WHITE, _TINY = (HIDINGS.index(each) for each in ("hidden", "white", "tiny"))
 _PALE = 255 - 3 * LEAST_CONTRAST
@@ -23,7 +23,11 @@ _PALE = 255 - 3 * LEAST_CONTRAST
 _MOST_GARBLED = 0.1
 # A picture of 20 words takes this share of a page, and their outlines this many segments.
 _LEAST_PICTURE, _LEAST_SEGMENTS = 0.015, 1000
+# A scanner's stamp has fewer.
+_FEWEST_GLYPHS = 100
 _DEEPEST_FORM = 15
+_BEYOND_LATIN = 0x250
+_UNPRINTED = [0xAD, 0xFEFF, *range(0x2000, 0x2010), *range(0x202A, 0x2030), *range(0x2060, 0x206A)]
 
 _Pixels = NDArray[np.uint8]
 
@@ -33,11 +37,11 @@ class Sight:
         self._page = page
         self._survey()
         is_garbled = glyphs.is_garbled
-        self._is_garbled = np.count_nonzero(is_garbled) > max(
-            _MOST_GARBLED * len(glyphs), FEWEST_WORDS
-        )
+        garbled = np.count_nonzero(is_garbled)
+        self._has_garbled = garbled > FEWEST_WORDS
+        is_unusable = self._has_garbled and garbled > _MOST_GARBLED * len(glyphs)
         #: Without any of a page whose fonts do not say what they draw.
-        self.usable = glyphs[np.zeros(len(glyphs), bool) if self._is_garbled else ~is_garbled]
+        self.usable = glyphs[np.zeros(len(glyphs), bool) if is_unusable else ~is_garbled]
         #: For each usable glyph, an index of `HIDINGS`.
         self.hidings = self._hidings(self.usable)
         seen = self.usable.greys[self.hidings == 0]
@@ -45,13 +49,16 @@ class Sight:
 
     def scan(self, number: int) -> Scan | None:
         """The page without its usable text, if writing seems to be left on it."""
-        if not (self._pictured > _LEAST_PICTURE or self._is_drawn or self._is_garbled):
+        if not (self._pictured > _LEAST_PICTURE or self._is_drawn or self._has_garbled):
             return None
         seen = self.usable[self.hidings == 0]
-        if not is_worth_reading(self._without(seen, self._glance), has_text=len(seen) > 100):
+        has_text, glance = len(seen) > _FEWEST_GLYPHS, self._without(seen, self._glance)
+        is_writing = shows_writing(glance, has_text)
+        if not is_writing and (has_text or not is_worth_a_try(glance)):
             return None
         pixels = self._without(seen, self._render(OCR_PIXELS))
-        return Scan(number, Image.fromarray(pixels), max(pixels.shape) / max(self._page.get_size()))
+        scale = max(pixels.shape) / max(self._page.get_size())
+        return Scan(number, Image.fromarray(pixels), scale, is_writing)
 
     def _survey(self) -> None:
         """What the page has besides text."""
@@ -88,22 +95,26 @@ class Sight:
             np.minimum.reduceat(boxes[:, :2], starts),
             np.maximum.reduceat(boxes[:, 2:], starts),
         )
+        # A joiner leaves no mark, nor does a letter for which neither file nor machine has a font.
+        is_letter = (glyphs.points > ord("/")) & ~np.isin(glyphs.points, _UNPRINTED)
+        leaves_mark = is_letter & (glyphs.is_embedded | (glyphs.points < _BEYOND_LATIN))
         found = [
-            self._hiding(self._glance[top:bottom, left:right], grey, size)
-            for (left, top, right, bottom), grey, size in zip(
+            self._hiding(self._glance[top:bottom, left:right], grey, size, is_expected)
+            for (left, top, right, bottom), grey, size, is_expected in zip(
                 np.hstack(corners).tolist(),
                 glyphs.greys[starts].tolist(),
                 glyphs.sizes[starts].tolist(),
+                np.logical_or.reduceat(leaves_mark, starts).tolist(),
                 strict=True,
             )
         ]
         return np.repeat(found, np.diff(starts, append=len(glyphs)))
 
-    def _hiding(self, pixels: _Pixels, grey: float, size: float) -> int:
+    def _hiding(self, pixels: _Pixels, grey: float, size: float, leaves_mark: bool) -> int:
         """Of one text object, which lies on these pixels."""
         if not pixels.size:
-            return _INVISIBLE
-        is_blank = int(pixels.max()) - int(pixels.min()) < LEAST_CONTRAST / 3
+            return _INVISIBLE * leaves_mark
+        is_blank = leaves_mark and int(pixels.max()) - int(pixels.min()) < LEAST_CONTRAST / 3
         # A scanner lays its reading over the picture of the words, unpainted and at any size.
         if grey < 0:
             return _INVISIBLE if is_blank or self._pictured < _LEAST_PICTURE else 0
