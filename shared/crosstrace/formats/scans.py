@@ -49,12 +49,13 @@ def shows_writing(pixels: NDArray[np.uint8], has_text: bool) -> bool:
     paper = ndimage.uniform_filter(ndimage.maximum_filter(grey, 7), 15)
     # The brightest grain nearby is brighter than the paper.
     depth = paper - grey - min(np.median((paper - grey)[::4, ::4]), 2 * _INK)
-    # Blur runs strokes together, as a figure's grid lines are.
-    least, strokes = (_LEAST_BESIDE_TEXT, 0.8) if has_text else (_LEAST_ALONE, 0.2)
-    return any(_length_of_lines(each, strokes) >= least for each in (depth, depth.T))
+    least = _LEAST_BESIDE_TEXT if has_text else _LEAST_ALONE
+    return any(
+        _length_of_lines(each, may_be_blurred=not has_text) >= least for each in (depth, depth.T)
+    )
 
 
-def _length_of_lines(depth: NDArray[np.float32], strokes_per_pixel: float) -> float:
+def _length_of_lines(depth: NDArray[np.float32], may_be_blurred: bool) -> float:
     """Writing is long, thin bands of short strokes, with clean paper above and below."""
     from scipy import ndimage
 
@@ -74,7 +75,9 @@ def _length_of_lines(depth: NDArray[np.float32], strokes_per_pixel: float) -> fl
         is_outside = bands[max(rows.start - 3, 0) : rows.stop + 3, columns] == 0
         is_clean = np.mean(around[is_outside] < _INK) > 0.8 if is_outside.any() else False
         is_straight = height < 3 * thickness + 0.06 * width
-        if is_clean and is_straight and strokes[number] > strokes_per_pixel * width:
+        # Blur runs the strokes of small print together.
+        is_stroked = strokes[number] > width * (0.2 if may_be_blurred and thickness < 8 else 0.8)
+        if is_clean and is_straight and is_stroked:
             total += width / thickness
     return total
 
