@@ -28,7 +28,7 @@ def test_the_json_report_has_the_documented_fields(cli, library, tmp_path):
     path = write(tmp_path / "essay.txt", text)
     report = json.loads(cli("check", path, "--library", library.path, "--format", "json").stdout)
     assert (report["complete"], report["unchecked"], report["flags"]) == (True, [], [])
-    assert report["similarity"] == len(taken) / len(text)
+    assert report["similarity"] == len(taken) / len(text.strip())
     [match] = report["matches"]
     assert (match["kind"], match["excluded"]) == ("translation", None)
     start = text.index(taken)

@@ -60,6 +60,7 @@ def test_text_with_stray_control_characters_is_text():
         (made.pdf([made.prose(TEXT)])[:-300], "damaged"),
         (made.docx(made.paragraph(TEXT))[:-300], "damaged"),
         (made.docx("<w:p>"), "damaged"),
+        (essay("bees", "ru").encode().replace(b"\n", b"\x92", 1), "damaged"),
         (made.pdf([""]), "no_readable_text"),
         (made.docx(made.paragraph(made.run(TEXT, "<w:vanish/>"))), "no_readable_text"),
         (made.docx(""), "empty"),

@@ -71,7 +71,7 @@ def test_every_source_of_a_passage_is_reported(own, tmp_path):
     own.add(*copies, write(tmp_path / "abejas.txt", source("bees", "es")))
     report = own.check(ESSAY)
     assert len({match.source.name for match in report.matches}) == 7
-    assert report.similarity == pytest.approx(len(source("bees", "de")) / len(ESSAY.text))
+    assert report.similarity == pytest.approx(len(source("bees", "de")) / len(ESSAY.text.strip()))
 
 
 def test_a_passage_longer_than_a_part_is_one_match(own, tmp_path):

@@ -13,9 +13,21 @@ def decode(data: bytes) -> str:
     if found["encoding"] is None and _is_binary(data, found["mime_type"]):
         raise Unsupported("this is no kind of document that is read; save it as PDF, DOCX or text")
     try:
-        return data.decode(found["encoding"] or "ascii").removeprefix("\ufeff")
+        text = data.decode(found["encoding"] or "ascii").removeprefix("\ufeff")
     except UnicodeError as error:
         raise Damaged(f"the text is not valid {found['encoding']}; save it as UTF-8") from error
+    if not (found["encoding"] or "").lower().startswith("utf"):
+        _refuse_mixed(data)
+    return text
+
+
+def _refuse_mixed(data: bytes) -> None:
+    """One foreign byte makes UTF-8 pass for a code page, in which it would match nothing."""
+    text = data.decode(errors="replace")
+    foreign, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    if 0 < 5 * foreign < beyond_ascii:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise Damaged(f"the text is UTF-8, but line {line} has bytes that are not; save it again")
 
 
 def _is_binary(data: bytes, media_type: str | None) -> bool:

@@ -76,7 +76,7 @@ def _length_of_lines(depth: NDArray[np.float32], may_be_blurred: bool) -> float:
         is_clean = np.mean(around[is_outside] < _INK) > 0.8 if is_outside.any() else False
         is_straight = height < 3 * thickness + 0.06 * width
         # Blur runs the strokes of small print together.
-        is_stroked = strokes[number] > width * (0.2 if may_be_blurred and thickness < 8 else 0.8)
+        is_stroked = strokes[number] > width * (0.2 if may_be_blurred and thickness < 12 else 0.8)
         if is_clean and is_straight and is_stroked:
             total += width / thickness
     return total

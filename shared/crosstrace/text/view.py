@@ -80,7 +80,7 @@ def normal_letters(text: str) -> View:
 def visible_length(text: str) -> int:
     """The length of clean text, however this one is encoded, wrapped or padded."""
     normal = _pattern_for(text).sub(_replacement, text)
-    return len(_PADDING.sub("  ", normal)) - text.count("ß")
+    return len(_PADDING.sub("  ", normal.strip())) - text.count("ß")
 
 
 def _pattern_for(text: str) -> regex.Pattern[str]:
