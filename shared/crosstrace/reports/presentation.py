@@ -20,9 +20,9 @@ _COLOURS = 8
 _UNSHOWN = regex.compile(
     r"[[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\u202a-\u202e\u2066-\u2069]--[\n\t]]", regex.V1
 )
-_BREAK = regex.compile(r"\n[ \t\r]*\n\s*|(?<=\p{Sentence_Terminal})[ \t\r]*\n")
+_BREAK = regex.compile(r"\n[ \t\r]*+\n\s*|(?<=\p{Sentence_Terminal})[ \t\r]*\n")
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}\s+|。")
-_WRAP = regex.compile(r"[ \t]*\r?\n[ \t]*")
+_BLANKS = regex.compile(r"[ \t\r\n]+")
 # A browser and a typesetter each lay out a paragraph as a whole.
 _LONGEST_PARAGRAPH = 6000
 # What the web page needs for its controls.
@@ -169,7 +169,7 @@ def _paragraphs(report: Report, owners: np.ndarray, matches: list[Shown]) -> Ite
             cut = end if end - start < _LONGEST_PARAGRAPH or not stop else stop.end()
             stretches = []
             for span, number in _stretches(owners, Span(start, cut)):
-                stretch = {"text": _plain(_WRAP.sub(" ", span.cut(text))), "match": number}
+                stretch = {"text": _plain(_BLANKS.sub(" ", span.cut(text))), "match": number}
                 if number:
                     match = matches[number - 1]
                     tag = 0 if number in seen else match["source"]["number"]

@@ -31,9 +31,10 @@ def find_bibliographies(text: str, layout: Layout) -> list[Span]:
     spans: list[Span] = []
     end = layout.notes or len(text)
     for heading in _HEADING.finditer(text, 0, end):
-        if spans and heading.start() < spans[-1].end:
-            continue
         reached = heading.end()
+        is_inside = spans and heading.start() < spans[-1].end
+        if is_inside or not _DATED.search(text, reached, reached + 2 * _LONGEST_ENTRY):
+            continue
         for line in _LINE.finditer(text, reached, end):
             entry = text[reached : line.end()].strip()
             if _is_entry(entry) or (

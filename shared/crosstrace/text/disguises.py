@@ -4,6 +4,7 @@ A flag is an accusation, so it takes several signs close together, and none that
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import regex
 
@@ -28,8 +29,9 @@ _INSIDE_WORD = regex.compile(
 )
 # Online translators leave a pair beside a space now and then; a disguise has them at most spaces.
 _BESIDE_SPACE = regex.compile(
-    rf"(?:\S*?(?:(?<={_ALPHABET}\p{{P}}?){_ANY}++ | {_ANY}++(?={_ALPHABET}))){{8,}}"
+    rf"(?<={_ALPHABET}\p{{P}}?){_ANY}++(?= )|(?<= ){_ANY}++(?={_ALPHABET})"
 )
+_FEWEST_BESIDE_SPACES, _LONGEST_WORD = 8, 25
 _FILLER = regex.compile(rf"{_ANY}{{20,}}")
 # Full-width and mathematical letters inside a word of plain ones.
 _STYLED = r"[\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d6a3\u2170-\u217f]"
@@ -54,10 +56,16 @@ def find_disguises(text: str, layout: Layout) -> list[Flag]:
     if _HAS_ZERO_WIDTH.search(text):
         inside = [Span(*found.span()) for found in _INSIDE_WORD.finditer(text)]
         flags += _flags("zero_width_characters", inside, text, "invisible characters inside words")
-        for pattern, where in (_FILLER, "in a row"), (_BESIDE_SPACE, "between words"):
-            for found in pattern.finditer(text):
-                detail = f"{len(_HAS_ZERO_WIDTH.findall(found[0])):,} invisible characters {where}"
-                flags.append(Flag("zero_width_characters", Span(*found.span()), detail))
+        beside = (Span(*found.span()) for found in _BESIDE_SPACE.finditer(text))
+        chains = [
+            group for group in _groups(beside, _LONGEST_WORD) if len(group) >= _FEWEST_BESIDE_SPACES
+        ]
+        flags += _flags(
+            "zero_width_characters", chain(*chains), text, "invisible characters between words"
+        )
+        for found in _FILLER.finditer(text):
+            detail = f"{len(found[0]):,} invisible characters in a row"
+            flags.append(Flag("zero_width_characters", Span(*found.span()), detail))
     placed = (Flag(f.kind, f.span, f.detail, layout.pages(f.span)) for f in flags)
     return sorted(placed, key=lambda flag: flag.span)
 
@@ -86,14 +94,18 @@ def _is_telling(word: Disguised, text: str) -> bool:
     )
 
 
-def _flags(kind: FlagKind, signs: Iterable[Span], text: str, what: str) -> Iterator[Flag]:
+def _groups(signs: Iterable[Span], reach: int) -> list[list[Span]]:
     groups: list[list[Span]] = []
     for sign in signs:
-        if groups and groups[-1][-1].distance(sign) <= FLAG_REACH:
+        if groups and groups[-1][-1].distance(sign) <= reach:
             groups[-1].append(sign)
         else:
             groups.append([sign])
-    for group in (group for group in groups if len(group) >= _FEWEST_SIGNS):
+    return groups
+
+
+def _flags(kind: FlagKind, signs: Iterable[Span], text: str, what: str) -> Iterator[Flag]:
+    for group in (group for group in _groups(signs, FLAG_REACH) if len(group) >= _FEWEST_SIGNS):
         words = [sign.cut(text) for sign in group[:_EXAMPLES] if kind == "lookalike_letters"]
         detail = f"{what} in {len(group):,} places" + f", as in {', '.join(words)}" * bool(words)
         yield Flag(kind, group[0].hull(group[-1]), detail)

@@ -31,8 +31,9 @@ _OPENS = regex.compile(rf"[«‹「『„]|(?<=^|[\s\p{{Ps}}\p{{Pd}}:]|{_SPACELE
 _CLOSES = regex.compile(
     rf"[»›」』]|(?<=\S).(?=$|[^\p{{L}}\d]|{_SPACELESS}|(?<=[”\"])[\p{{Hangul}}\d])"
 )
-_INDENTED = regex.compile(
-    r"(?m)(?:^>.*\n?)+|(?<=[:：][ \t]*\r?\n\s*?)(?:^(?:\t| {4}).*\S.*\n?)+(?=\s*?^\S|\s*\Z)"
+# In a text file: lines that begin with >, or indented ones after a colon.
+_TYPED_BLOCK = regex.compile(
+    r"(?m)(?:^>.*+\n?)++|[:：][ \t\r]*+\n(?:[ \t\r]*+\n)?+\K(?:(?:\t| {4})[ \t]*+\S.*+\n?)++"
 )
 # In UTF-8, which evens out the scripts. Anything shorter is a term or a title; style guides set
 # anything longer as a block.
@@ -42,7 +43,7 @@ _MOST_QUOTED = 0.75
 
 
 def find_quotations(text: str, layout: Layout) -> list[Span]:
-    typed = (Span(*found.span()) for found in _INDENTED.finditer(text))
+    typed = (Span(*found.span()) for found in _TYPED_BLOCK.finditer(text))
     blocks = joined((*layout.block_quotes, *typed), gap=2)
     spans = [span for span in blocks if _size(span, text) <= _LONGEST_BLOCK]
     spans += [span for span in _inline(text) if _SHORTEST <= _size(span, text) <= _LONGEST_INLINE]
