@@ -77,7 +77,7 @@ def test_markup_stays_text_in_the_page_and_the_pdf(report):
 def test_a_formula_stays_text_in_the_csv(report):
     rows = list(csv.reader(io.StringIO(FORMATS["csv"].encode(report).decode("utf-8-sig"))))
     assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@\t\r"))]
-    assert {f"'{NAME}", f"'{FORMULA}"} <= set(rows[1])
+    assert {f"'{NAME}", "'" + FORMULA.replace(";", ";'")} <= set(rows[1])
 
 
 def test_a_pdf_says_when_a_font_is_missing(library, tmp_path):

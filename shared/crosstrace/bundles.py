@@ -100,11 +100,9 @@ def _entries(
         )
     if not entries:
         raise Empty("the archive has no files")
-    room.size, room.entries, room.depth = (
-        room.size - size,
-        room.entries - len(entries),
-        room.depth + 1,
-    )
+    room.size -= size
+    room.entries -= len(entries)
+    room.depth += 1
     for inner, entry in tracked(entries, len(entries), f"In {path.name}", progress):
         try:
             refuse_oversize(entry.file_size)
@@ -158,13 +156,9 @@ def _record(line: File) -> File:
 
     def field(key: str) -> str | None:
         value = fields.get(key)
-        return (
-            "; ".join(map(str, value))
-            if isinstance(value, list)
-            else None
-            if value is None
-            else str(value)
-        )
+        if isinstance(value, list):
+            return "; ".join(map(str, value))
+        return None if value is None else str(value)
 
     return replace(
         line,

@@ -271,6 +271,9 @@ class Run:
     #: Whether it repeats enough words exactly to need no other evidence.
     is_copy: bool = False
     relation: Relation = "reference"
+    #: Whether the submission's side, and the source's, have quotation marks. It is kept since the
+    #: source may be erased.
+    has_marks: tuple[bool, bool] = (False, False)
 
     @property
     def is_verbatim(self) -> bool:

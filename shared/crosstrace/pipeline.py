@@ -13,6 +13,7 @@ from crosstrace.shelf import Shelf
 from crosstrace.sources import Sources
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.stages.templates import blanked, find_templates, without_templates
+from crosstrace.text.quotations import has_quotation_marks
 from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
 
@@ -80,11 +81,16 @@ def classify(
     sources: Sources,
     method: Method,
 ) -> list[Run]:
-    """A run keeps what its source is to the author, since the source may later be erased."""
+    """Each run also gets what its exclusions depend on, since its source may later be erased."""
     described = sources.describe({candidate.source for candidate in candidates})
     known = [candidate for candidate in candidates if candidate.source in described]
-    runs = method.classify(part, read, known, sources)
-    return [replace(run, relation=relation_of(described[run.source], label)) for run in runs]
+
+    def placed(run: Run) -> Run:
+        ours, theirs = read(run.extent.submission), sources.text(run.source, run.extent.source)
+        marks = has_quotation_marks(ours), has_quotation_marks(theirs)
+        return replace(run, relation=relation_of(described[run.source], label), has_marks=marks)
+
+    return list(map(placed, method.classify(part, read, known, sources)))
 
 
 def submission_parts(sentences: Part) -> list[Part]:

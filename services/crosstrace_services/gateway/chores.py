@@ -8,6 +8,7 @@ from functools import partial
 
 from crosstrace.errors import CrosstraceError
 from crosstrace.jobs.sweeper import resend_stalled, sweep_index
+from crosstrace.review.overview import summarise_recent
 from crosstrace.review.privacy import expire_everywhere
 from crosstrace_services import metrics
 from crosstrace_services.gateway.parameters import Backend
@@ -27,6 +28,7 @@ def doing_chores(backend: Backend) -> Iterator[None]:
     seconds_between: dict[Callable[[], None], float] = {
         resend: 3,
         backend.webhooks.send_due: 0.5,
+        partial(summarise_recent, backend.catalogue.store): 5,
         partial(sweep_index, backend.catalogue): 2,
         partial(
             expire_everywhere, backend.catalogue, backend.method, backend.settings.retention_days

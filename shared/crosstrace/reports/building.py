@@ -1,5 +1,6 @@
 """From what a check found, and the texts as they are now, to its report."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -30,66 +31,14 @@ def build_report(
     submission: Document, found: Result, sources: Sources, received_at: datetime
 ) -> Report:
     assert found.searched
-    described = sources.describe({run.source for run in found.runs})
-    layout, layout_of = submission.layout, cache(sources.layout)
-
-    def source_passage(run: Run, span: Span) -> SourcePassage:
-        # The match still counts: erasing a source does not make a submission more original.
-        passage = SourcePassage(
-            *span, run.source_language, "", (), run.source, ERASED_SOURCE, run.relation
-        )
-        if about := described.get(run.source):
-            with suppress(SourceRemoved):
-                text, pages = sources.text(run.source, span), layout_of(run.source).pages(span)
-                credit = about.title, about.author, about.url, about.assignment
-                return SourcePassage(
-                    *span,
-                    run.source_language,
-                    text,
-                    pages,
-                    about.id,
-                    about.name,
-                    run.relation,
-                    *credit,
-                )
-        return passage
-
-    matches = []
-    zones, stock = Zones(submission, found.runs), stock_runs(found.runs, submission.text)
-    for run in found.runs:
-        whole = source_passage(run, run.extent.source)
-        language_kind: Kind = (
-            "paraphrase" if same_language(run.language, run.source_language) else "translation"
-        )
-        of_source: list[Rule] = ["own_draft"] if run.relation == "draft" else []
-        of_source += ["stock"] if run in stock else []
-        for (ours, theirs), pairs, rules in zones.cut(run, whole.text):
-            matches.append(
-                Match(
-                    id=f"{run.source}-{ours.start}",
-                    kind="verbatim" if run.is_verbatim else language_kind,
-                    confidence=round(run.confidence, 3),
-                    excluded=None,
-                    submission=Passage(
-                        *ours, run.language, submission.read(ours), layout.pages(ours)
-                    ),
-                    source=whole if theirs == whole.span else source_passage(run, theirs),
-                    pairs=pairs,
-                    rules=(*rules, *of_source),
-                )
-            )
+    layout, matches = submission.layout, _matches(submission, found.runs, sources)
     return Report(
         name=submission.name,
         sha256=submission.sha256,
         received_at=received_at.replace(microsecond=0),
         text=submission.text,
         language=found.language,
-        matches=tuple(
-            sorted(
-                (ruled(m, SMALL_WORDS) for m in matches),
-                key=lambda m: (m.submission.span, m.source.name),
-            )
-        ),
+        matches=tuple(sorted(matches, key=lambda m: (m.submission.span, m.source.name))),
         unchecked=tuple(
             replace(each, pages=layout.pages(each.span)) if each.span.length else each
             for each in found.unchecked
@@ -99,3 +48,52 @@ def build_report(
         author=submission.label.author,
         assignment=submission.label.assignment,
     )
+
+
+def _matches(submission: Document, runs: Sequence[Run], sources: Sources) -> Iterator[Match]:
+    if not runs:
+        return
+    described, layout_of = sources.describe({run.source for run in runs}), cache(sources.layout)
+
+    def source_passage(run: Run, span: Span) -> SourcePassage:
+        # The match still counts: erasing a source does not make a submission more original.
+        erased = SourcePassage(
+            *span, run.source_language, "", (), run.source, ERASED_SOURCE, run.relation
+        )
+        if about := described.get(run.source):
+            with suppress(SourceRemoved):
+                return replace(
+                    erased,
+                    text=sources.text(run.source, span),
+                    pages=layout_of(run.source).pages(span),
+                    name=about.name,
+                    title=about.title,
+                    author=about.author,
+                    url=about.url,
+                    assignment=about.assignment,
+                )
+        return erased
+
+    zones, stock = Zones(submission, runs), stock_runs(runs, submission.text)
+    for run in runs:
+        of_source: list[Rule] = ["own_draft"] if run.relation == "draft" else []
+        of_source += ["stock"] if run in stock else []
+        for (ours, theirs), pairs, rules in zones.cut(run):
+            pages = submission.layout.pages(ours)
+            match = Match(
+                id=f"{run.source}-{ours.start}",
+                kind=_kind(run),
+                confidence=round(run.confidence, 3),
+                excluded=None,
+                submission=Passage(*ours, run.language, submission.read(ours), pages),
+                source=source_passage(run, theirs),
+                pairs=pairs,
+                rules=(*rules, *of_source),
+            )
+            yield ruled(match, SMALL_WORDS)
+
+
+def _kind(run: Run) -> Kind:
+    if run.is_verbatim:
+        return "verbatim"
+    return "paraphrase" if same_language(run.language, run.source_language) else "translation"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,8 @@ _CHECK_COLUMNS = (
     *("flags", "language", "versions", "shares_text_with"),
 )
 # A spreadsheet runs a cell that begins with one of these, in either width.
-_FORMULA = tuple("=+-@＝＋－＠")
+# Where the list separator is a semicolon, it may also take one inside the quotes for a cell's end.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=[ \"]*[=+\-@＝＋－＠])")
 # Excel holds 32,767 characters in a cell, and spills the rest into the next row.
 _LONGEST_CELL = 30_000
 
@@ -78,7 +80,6 @@ def _side(passage: Passage) -> tuple[object, ...]:
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """With the byte-order mark by which Excel knows UTF-8."""
     table = io.StringIO()
-    # Quoted, since a spreadsheet that splits at semicolons would otherwise find cells in the text.
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)
     writer.writerows(map(_cell, row) for row in rows)
@@ -92,4 +93,4 @@ def _cell(value: object) -> object:
         return value
     text = " ".join(value.replace("\0", "").split())
     text = text[:_LONGEST_CELL] + " […]" * (len(text) > _LONGEST_CELL)
-    return f"'{text}" if text.startswith(_FORMULA) else text
+    return _FORMULA.sub("'", text)

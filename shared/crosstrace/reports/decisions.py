@@ -30,6 +30,12 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
         return self
 
     @property
+    def subject(self) -> str:
+        """In words, without the note."""
+        named = self.model_dump(exclude_none=True, exclude={"excluded", "note"})
+        return ", ".join(f"{name} {value}" for name, value in named.items())
+
+    @property
     def source_id(self) -> str | None:
         return self.match.partition("-")[0] if self.match else self.source
 

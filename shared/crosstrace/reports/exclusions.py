@@ -28,9 +28,8 @@ _SENTENCE_END = regex.compile(r"(?<=\p{L}{3}|\d|\p{Han})\p{Sentence_Terminal}(?!
 _NEARLY_ALL = 0.9
 # What a match has beside a quotation is its frame, as in "He said:", if its letters take less.
 _FRAME_BYTES = 14
-# A quotation that the source has too, inside this much other text from it, was copied with that.
+# Where the source has quotation marks too, they were copied along with this much other text.
 _COPIED_AROUND = 80
-_QUOTATION_MARK = regex.compile(r"""["“”„«»「『‘]|(?<!\w)'(?=\w)""")
 
 
 class Piece(NamedTuple):
@@ -45,11 +44,14 @@ class Zones:
         self._text = text
         self._zones: dict[Rule, list[Span]] = {
             "template": joined(r.extent.submission for r in runs if r.relation == "template"),
-            "quotation": find_quotations(text, layout) if runs else [],
-            "bibliography": find_bibliographies(text, layout) if runs else [],
+            "quotation": find_quotations(text, layout),
+            "bibliography": find_bibliographies(text, layout),
         }
+        # These are the author's own doing, even inside a copy.
+        blocks = joined(layout.block_quotes)
+        self._block_quotes = [span for span in self._zones["quotation"] if _touching(blocks, span)]
 
-    def cut(self, run: Run, source_text: str) -> Iterator[Piece]:
+    def cut(self, run: Run) -> Iterator[Piece]:
         """Pieces that together are the run."""
         whole = run.extent.submission
         if run.relation == "template":
@@ -57,10 +59,8 @@ class Zones:
             return
         zones = {rule: _touching(spans, whole) for rule, spans in self._zones.items()}
         quoted = sum(whole.overlap(span) for span in zones["quotation"])
-        if whole.length - quoted >= _COPIED_AROUND:
-            zones["quotation"] = [
-                s for s in zones["quotation"] if not _is_copied(s, run, source_text)
-            ]
+        if run.has_marks[1] and whole.length - quoted >= _COPIED_AROUND:
+            zones["quotation"] = _touching(self._block_quotes, whole)
         edges = {edge for spans in zones.values() for span in spans for edge in span}
         bounds = sorted({*whole, *(edge for edge in edges if whole.start < edge < whole.end)})
         spans = [Span(*each) for each in pairwise(bounds)]
@@ -109,13 +109,6 @@ def _touching(spans: list[Span], span: Span) -> list[Span]:
 
 def _is_frame(text: str) -> bool:
     return len("".join(filter(str.isalpha, text)).encode()) < _FRAME_BYTES
-
-
-def _is_copied(quotation: Span, run: Run, source_text: str) -> bool:
-    start, end = (
-        edge - run.extent.source.start for edge in _piece(run, quotation, ()).extent.source
-    )
-    return _QUOTATION_MARK.search(source_text, max(start - 15, 0), end + 15) is not None
 
 
 def _piece(run: Run, span: Span, rules: tuple[Rule, ...]) -> Piece:

@@ -1,16 +1,17 @@
 """What a key's holder can do with stored reports."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from crosstrace.errors import NotFound
 from crosstrace.jobs.access import job_for, require
 from crosstrace.jobs.job import Job
 from crosstrace.jobs.keys import Key, Role
 from crosstrace.reports.decisions import Decision
-from crosstrace.reports.report import Report, SourcePassage
+from crosstrace.reports.report import Report
 from crosstrace.review import audit
 from crosstrace.review.discretion import blinded, withheld, without_notes
 from crosstrace.review.overview import Assignment, Check, assignment, assignments, checks
@@ -37,37 +38,18 @@ class Cases:
     def decide(self, id_: str, decision: Decision) -> Report:
         """Returns the report as it then stands."""
         job = self._reviewed(id_)
-        known = {
-            each for m in stored_report(self._store, job).matches for each in (m.id, m.source.id)
-        }
-        subject = decision.match or decision.source
-        if subject and subject not in known:
+        matches, subject = (
+            stored_report(self._store, job).matches,
+            decision.match or decision.source,
+        )
+        if subject and not any(subject in (match.id, match.source.id) for match in matches):
             raise NotFound("the report has no such match or source")
-        row = {
-            "job": id_,
-            "source": decision.source_id,
-            "decision": decision.model_dump_json(),
-            "made_at": time.time(),
-        }
-        words = "" if decision.words is None else f", under {decision.words} words"
+        row = {"job": id_, "source": decision.source_id, "made_at": time.time()}
+        action: audit.Action = "excluded" if decision.excluded else "included"
         with self._database.writing() as connection:
-            if not connection.execute(
-                update(jobs).where(jobs.c.id == id_).values(REVISED)
-            ).rowcount:
-                raise NotFound("the submission has been erased")
-            connection.execute(insert(decisions), row)
-            what = (
-                f"{'match' if decision.match else 'source'} {subject}"
-                if subject
-                else f"rule {decision.rule}{words}"
-            )
-            audit.record(
-                self._database,
-                self._key,
-                "excluded" if decision.excluded else "included",
-                [id_],
-                what,
-            )
+            self._change(connection, id_, REVISED)
+            connection.execute(insert(decisions), row | {"decision": decision.model_dump_json()})
+            audit.record(self._database, self._key, action, [id_], decision.subject)
         return self._shown(stored_report(self._store, job), blind=False)
 
     def hold(self, id_: str, is_held: bool = True) -> None:
@@ -77,10 +59,7 @@ class Cases:
             raise NotFound("this job adds a source, and has no report")
         with self._database.writing() as connection:
             self._database.take_turn(f"holds {job.tenant}")
-            if not connection.execute(
-                update(jobs).where(jobs.c.id == id_).values(is_held=is_held)
-            ).rowcount:
-                raise NotFound("the submission has been erased")
+            self._change(connection, id_, {"is_held": is_held})
             audit.record(self._database, self._key, "held" if is_held else "released", [id_])
 
     def checks(
@@ -118,8 +97,10 @@ class Cases:
                 ids = set(connection.scalars(sent)) if own else set()
             report = without_notes(withheld(replace(report, is_held=False), lambda s: s.id in ids))
         elif key.assignments:
-            report = withheld(report, self._is_in_reach)
+            report = withheld(report, lambda source: key.reaches(source.assignment))
         return blinded(report) if blind or key.is_blind else report
 
-    def _is_in_reach(self, source: SourcePassage) -> bool:
-        return self._key.reviews(source.assignment)
+    @staticmethod
+    def _change(connection: Connection, id_: str, values: Mapping[str, object]) -> None:
+        if not connection.execute(update(jobs).where(jobs.c.id == id_).values(values)).rowcount:
+            raise NotFound("the submission has been erased")

@@ -1,5 +1,6 @@
 """Many checks at a glance: a list, and an assignment with who shares text with whom."""
 
+import time
 from collections import defaultdict
 from datetime import datetime
 
@@ -18,6 +19,7 @@ from crosstrace.store.store import Store
 # Each submission's links to those that it shares most with. A text that a whole year handed in
 # would otherwise make millions.
 _MOST_LINKS = 50
+_AT_ONCE = 100
 
 
 class Figures(BaseModel):
@@ -102,6 +104,13 @@ def assignment(store: Store, key: Key, name: str, blind: bool) -> Assignment:
     return Assignment(
         name=name, checks=listed, links=sorted(links, key=lambda link: -max(link.shares))
     )
+
+
+def summarise_recent(store: Store) -> None:
+    """Ahead of the first look at a large assignment, which would otherwise take seconds."""
+    is_recent = jobs.c.finished_at > time.time() - 86_400
+    is_due = (jobs.c.status == "succeeded") & jobs.c.summary.is_(None)
+    _summarised(store, is_recent & is_due & jobs.c.assignment.is_not(None), _AT_ONCE)
 
 
 def _summarised(

@@ -29,27 +29,21 @@ class Privacy:
     def __init__(
         self, catalogue: Catalogue, key: Key, method: Method, usual_days: float | None
     ) -> None:
-        self._catalogue, self._key, self._method, self._usual_days = (
-            catalogue,
-            key,
-            method,
-            usual_days,
-        )
+        self._catalogue, self._key = catalogue, key
+        self._method, self._usual_days = method, usual_days
         self._store, self._database = catalogue.store, catalogue.store.database
 
     def remove(self, ids: Collection[str]) -> None:
         """All or none. An import that is still running is named by its job's id."""
         require(self._key, Role.admin)
         with self._deleting() as (connection, held):
-            running = self._jobs(connection, jobs.c.id.in_(ids) & (jobs.c.kind == "source"))
-            stored = self._store.sources(self._key.tenant, [job.id for job in running]).describe(
-                ids
-            )
-            if set(ids) - set(stored) - {job.id for job in running if not job.finished_at}:
+            its_jobs = self._jobs(connection, jobs.c.id.in_(ids) & (jobs.c.kind == "source"))
+            imports = [job.id for job in its_jobs]
+            stored = self._store.sources(self._key.tenant, imports).describe(ids)
+            if set(ids) - set(stored) - {job.id for job in its_jobs if not job.finished_at}:
                 raise NotFound("there is no such source")
             self._refuse_held(held, ids)
             # An import's job stays, without the name, for whoever is polling it.
-            imports = [job.id for job in running]
             end_jobs(connection, imports, Cancelled("the source was removed"))
             connection.execute(delete(uploads).where(uploads.c.job.in_(imports)))
             connection.execute(update(jobs).where(jobs.c.id.in_(imports)).values(_NO_LABEL))
@@ -93,13 +87,8 @@ class Privacy:
         with self._deleting() as (connection, _):
             connection.execute(delete(tenants).where(tenants.c.name == self._key.tenant))
             connection.execute(insert(tenants).values(name=self._key.tenant, retention_days=days))
-            audit.record(
-                self._database,
-                self._key,
-                "set_retention",
-                [""],
-                f"{days:g} days" if days else "default",
-            )
+            detail = f"{days:g} days" if days else "default"
+            audit.record(self._database, self._key, "set_retention", [""], detail)
 
     def expire(self) -> None:
         """Deletes old jobs with their submissions and reports. Sources and templates stay."""

@@ -88,5 +88,6 @@ def _mirrored(run: Run, source: str) -> Run:
         language=run.source_language,
         source_language=run.language,
         pairs=tuple(sorted(Pair(*pair[::-1]) for pair in run.pairs)),
+        has_marks=run.has_marks[::-1],
         copied=(run.extent.source,) if run.is_verbatim else (),
     )

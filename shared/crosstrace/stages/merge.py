@@ -72,6 +72,7 @@ def _join(one: Run, other: Run) -> Run:
         copied=tuple(sorted({*one.copied, *other.copied})),
         is_copy=one.is_copy or other.is_copy,
         relation=one.relation,
+        has_marks=(one.has_marks[0] or other.has_marks[0], one.has_marks[1] or other.has_marks[1]),
     )
 
 

@@ -25,6 +25,7 @@ _CLOSERS = {
     "＂": "＂",
 }
 _MARK = regex.compile(r"""["“”„«»‹›「」『』‘’‚'＂]|\n[ \t\r]*\n""")
+_NO_APOSTROPHE = regex.compile(r"""["“”„«»「『‘]|(?<!\w)'(?=\w)""")
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uffef]"
 # French sets its marks off with spaces, Chinese has no spaces, and an apostrophe is in a word.
 _OPENS = regex.compile(rf"[«‹「『„]|(?<=^|[\s\p{{Ps}}\p{{Pd}}:]|{_SPACELESS}).(?=\S)")
@@ -48,6 +49,10 @@ def find_quotations(text: str, layout: Layout) -> list[Span]:
     spans = [span for span in blocks if _size(span, text) <= _LONGEST_BLOCK]
     spans += [span for span in _inline(text) if _SHORTEST <= _size(span, text) <= _LONGEST_INLINE]
     return joined(spans) if covered(spans) <= _MOST_QUOTED * len(text) else []
+
+
+def has_quotation_marks(text: str) -> bool:
+    return _NO_APOSTROPHE.search(text) is not None
 
 
 def _size(span: Span, text: str) -> int:
