@@ -34,6 +34,9 @@ class SourcesInMemory:
     def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
         return {(id_, number): self._parts[id_][number] for id_, number in wanted}
 
+    def about(self, source: str) -> Source:
+        return self._described[source]
+
     def layout(self, source: str) -> Layout:
         return self.held[source].document.layout
 

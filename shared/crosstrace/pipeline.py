@@ -82,15 +82,13 @@ def classify(
     method: Method,
 ) -> list[Run]:
     """Each run also gets what its exclusions depend on, since its source may later be erased."""
-    described = sources.describe({candidate.source for candidate in candidates})
-    known = [candidate for candidate in candidates if candidate.source in described]
 
     def placed(run: Run) -> Run:
         ours, theirs = read(run.extent.submission), sources.text(run.source, run.extent.source)
         marks = has_quotation_marks(ours), has_quotation_marks(theirs)
-        return replace(run, relation=relation_of(described[run.source], label), has_marks=marks)
+        return replace(run, relation=relation_of(sources.about(run.source), label), has_marks=marks)
 
-    return list(map(placed, method.classify(part, read, known, sources)))
+    return list(map(placed, method.classify(part, read, candidates, sources)))
 
 
 def submission_parts(sentences: Part) -> list[Part]:

@@ -20,6 +20,8 @@ class Sources(Protocol):
     def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
         """Every part that is asked for, by source id and part number."""
 
+    def about(self, source: str) -> Source: ...
+
     def layout(self, source: str) -> Layout: ...
 
     def text(self, source: str, span: Span) -> str:

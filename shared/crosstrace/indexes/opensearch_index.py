@@ -126,11 +126,13 @@ class OpenSearchIndex:
         without: Collection[str] = (),
     ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
-        bounds = {
+        bounds: dict[str, Any] = {
             name: {"terms": {"source": list(sources)}}
             for name, sources in (("filter", among), ("must_not", without))
             if sources
         }
+        # Beside a filter, terms would all be optional.
+        bounds |= {"minimum_should_match": 1} if among else {}
         body = [
             line
             for query in queries
@@ -162,7 +164,7 @@ def _request(prefix: str, query: Query, bounds: dict[str, Any], limit: int) -> d
         for term, boost in query.items()
     ]
     return {
-        "query": {"bool": {"should": clauses, "minimum_should_match": 1, **bounds}},
+        "query": {"bool": {"should": clauses, **bounds}},
         "size": limit,
         "track_total_hits": False,
         "stored_fields": "_none_",

@@ -128,10 +128,12 @@ class Tasks:
         match claims:
             case [Claim(Job(kind="check"), Task(_, Stage.extraction, _, True) as lead, _, 1)]:
                 with self._database.reading() as connection:
-                    fresh = connection.execute(_FRESH_CHECKS).all()
-                    room = _GROUP_BYTES - connection.execute(_SIZE, {"job": lead.job}).scalar_one()
+                    is_small = (
+                        connection.execute(_SIZE, {"job": lead.job}).scalar_one() <= _GROUP_BYTES
+                    )
+                    fresh = connection.execute(_FRESH_CHECKS).all() if is_small else []
                 sizes = zip(fresh, accumulate(size for _, size in fresh), strict=True)
-                ids = [id_ for (id_, _), total in sizes if total <= room]
+                ids = [id_ for (id_, _), total in sizes if total <= _GROUP_BYTES]
                 claims += self._take([lead._replace(job=id_) for id_ in ids]) if ids else []
         if claims and claims[0].task.stage == Stage.extraction:
             with self._database.writing() as connection:

@@ -19,7 +19,11 @@ SOURCE_COLUMNS = [documents.c[field.name] for field in fields(Source)]
 _REMEMBERED_CHUNKS = 32
 # Filtered by tenant in Python: in SQL, the planner would walk all the tenant's documents.
 _DESCRIBE = select(
-    documents.c.tenant, documents.c.state, documents.c.serial, *SOURCE_COLUMNS
+    documents.c.tenant,
+    documents.c.state,
+    documents.c.serial,
+    documents.c.layout.is_(None),
+    *SOURCE_COLUMNS,
 ).where(documents.c.id.in_(bindparam("ids")))
 _LAYOUT = select(documents.c.layout).where(documents.c.serial == bindparam("serial"))
 
@@ -37,6 +41,7 @@ class StoredSources:
         self._database = database
         self._tenant = tenant
         self._known: dict[str, tuple[int, Source]] = {}
+        self._plain: set[str] = set()
 
     def describe(self, ids: Collection[str]) -> Mapping[str, Source]:
         if not ids:
@@ -44,11 +49,12 @@ class StoredSources:
         with self._database.reading() as connection:
             rows = connection.execute(_DESCRIBE, {"ids": list(ids)}).all()
         described = {}
-        for tenant, state, serial, *values in rows:
+        for tenant, state, serial, is_plain, *values in rows:
             readable = state == "searchable" or (state == "recorded" and values[0] in self._own)
             if tenant == self._tenant and readable:
                 source = described[values[0]] = Source(*values)
                 self._known[source.id] = serial, source
+                self._plain |= {source.id} if is_plain else set()
         return described
 
     def parts(self, wanted: Collection[tuple[str, int]]) -> Mapping[tuple[str, int], Part]:
@@ -66,8 +72,11 @@ class StoredSources:
         return self._source(source)[1]
 
     def layout(self, source: str) -> Layout:
+        serial = self._source(source)[0]
+        if source in self._plain:
+            return Layout()
         with self._database.reading() as connection:
-            packed = connection.scalar(_LAYOUT, {"serial": self._source(source)[0]})
+            packed = connection.scalar(_LAYOUT, {"serial": serial})
         return layout_adapter().validate_json(packed) if packed else Layout()
 
     def whole_text(self, source: str) -> str:
