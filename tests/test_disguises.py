@@ -163,6 +163,11 @@ def test_what_is_hidden_is_left_out_and_flagged(kind, name):
     assert kind != "hidden_text" or FILLER[:20] in found.layout.hidden[0].detail
 
 
+def test_hidden_text_is_flagged_on_its_own_page():
+    found = extract("essay.pdf", HIDDEN_TEXT["page.pdf"])
+    assert [flag.pages for flag in find_disguises(found.text, found.layout)] == [(2,)]
+
+
 DARK = '<w:shd w:fill="002060"/>'
 ON_DARK = {
     "cell.docx": made.docx(

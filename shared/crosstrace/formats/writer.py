@@ -29,6 +29,7 @@ _NEEDS_MENDING = re.compile("[\0ﬀ-ﬆ\ud800-\udfff]")
 @dataclass(frozen=True)
 class _Hidden:
     offset: int
+    page: int
     hiding: Hiding
     text: str
 
@@ -80,7 +81,7 @@ class Writer:
         start, gap = None, "\n\n" if self._length else ""
         for hiding, page, text in pieces:
             if hiding and text.strip():
-                self._hidden.append(_Hidden(self._length, hiding, " ".join(text.split())))
+                self._hidden.append(_Hidden(self._length, page, hiding, " ".join(text.split())))
             if hiding:
                 leaves_gap = hiding == "white" or is_crowded or len(text.split()) != 1
                 text = " " if leaves_gap or text != text.strip() else ""
@@ -153,4 +154,5 @@ def _flag(group: list[_Hidden]) -> Flag:
     count = sum(len(piece.text) for piece in group)
     shown = text[:_SHOWN] + "…" * (len(text) > _SHOWN)
     detail = f"{count:,} character{'s' * (count > 1)} {_HOW[first.hiding]}, not counted: {shown}"
-    return Flag(first.kind, Span(first.offset, group[-1].offset), detail)
+    pages = tuple(sorted({piece.page for piece in group} - {0}))
+    return Flag(first.kind, Span(first.offset, group[-1].offset), detail, pages)

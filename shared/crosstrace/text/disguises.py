@@ -66,7 +66,7 @@ def find_disguises(text: str, layout: Layout) -> list[Flag]:
         for found in _FILLER.finditer(text):
             detail = f"{len(found[0]):,} invisible characters in a row"
             flags.append(Flag("zero_width_characters", Span(*found.span()), detail))
-    placed = (Flag(f.kind, f.span, f.detail, layout.pages(f.span)) for f in flags)
+    placed = (Flag(f.kind, f.span, f.detail, f.pages or layout.pages(f.span)) for f in flags)
     return sorted(placed, key=lambda flag: flag.span)
 
 
