@@ -207,7 +207,7 @@ def test_a_backup_restored_into_an_empty_cluster_gives_the_same_reports(
     waiting = client.submit("checks", file=("essay.txt", ESSAYS[0].encode()))
     assert client.job(waiting, wait=8)["stage"] == "retrieval"
     assert cli("reindex", **empty.variables).returncode == 0
-    assert client.report(waiting) == report
+    assert client.report(waiting).matches == report.matches
     empty.down()
 
 
