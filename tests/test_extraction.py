@@ -24,7 +24,9 @@ TEXT = essay("bees", "en")
         ("ru", "koi8-r"),
         ("ru", "utf-16-be"),
         ("zh", "gb18030"),
+        ("zh", "utf-16"),
         ("ar", "cp1256"),
+        ("ar", "utf-16"),
     ],
 )
 def test_the_text_is_the_decoded_file_less_its_byte_order_mark(language, encoding):

@@ -15,7 +15,7 @@ from zipfile import ZipInfo
 
 from crosstrace.documents import Failure, File, Label, clean_name
 from crosstrace.errors import Damaged, Empty, FileError, InvalidInput, TooLarge
-from crosstrace.formats.kinds import Kind, kind_of_package, suffix_of
+from crosstrace.formats.kinds import ZIP_SIGNATURES, Kind, kind_of_package, suffix_of
 from crosstrace.formats.limits import MOST_BYTES, MOST_ENTRIES, refuse_oversize
 from crosstrace.formats.package import Package
 from crosstrace.formats.plain import decode
@@ -79,7 +79,7 @@ def _unpack(
 
 
 def _as_archive(stream: IO[bytes]) -> Package | None:
-    if not stream.seekable() or stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
+    if not stream.seekable() or stream.read(4) not in ZIP_SIGNATURES:
         return None
     package = Package(stream)
     return package if kind_of_package(package) == Kind.zip else None

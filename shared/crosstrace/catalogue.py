@@ -40,6 +40,7 @@ def verify(store: Store, index: Index, tenant: str) -> dict[Role, int]:
     """Refuse an index that would find fewer matches than it should. Counts the sources."""
     totals = store.totals(tenant, INDEXED)
     for role, (_, sentences) in totals.items():
+        # One count is always made, since that is what brings a tantivy reader up to date.
         indexed = index.count(space(tenant, role)) if sentences or role == "reference" else 0
         # The second look allows for a source that was removed meanwhile.
         if indexed < sentences and indexed < store.totals(tenant, [role])[role][1]:

@@ -25,7 +25,7 @@ class Kind(StrEnum):
     zip = "zip"
 
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _BINARY = {
     # Readers allow junk before the header.
     rb"(?s)%PDF-|.{1,1024}?%PDF-\d.*%%EOF\s*$": Kind.pdf,
@@ -58,7 +58,7 @@ _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 
 
 def kind_of(name: str, data: bytes) -> Kind:
-    if data.startswith(_ZIP):
+    if data.startswith(ZIP_SIGNATURES):
         return kind_of_package(Package(data))
     # Without its zeros, markup in UTF-16 looks as it does in every other encoding.
     head = data[:8192].replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS).lstrip()

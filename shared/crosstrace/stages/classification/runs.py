@@ -14,7 +14,7 @@ from crosstrace.sources import Sources
 from crosstrace.stages.classification.copies import Copy, Excerpt, find_copies, shares_words
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import Grid
-from crosstrace.text.span import Span, covered
+from crosstrace.text.span import Span, covered, joined
 from crosstrace.text.view import normal_text
 from crosstrace.text.words import find_words
 
@@ -87,13 +87,7 @@ def _anchors(grid: Grid) -> Iterator[int]:
 
 
 def _windows(places: list[Span]) -> list[Span]:
-    windows: list[Span] = []
-    for start, end in sorted(places):
-        window = Span(max(start - _MARGIN, 0), end + _MARGIN)
-        if windows and windows[-1].distance(window) == 0:
-            window = window.hull(windows.pop())
-        windows.append(window)
-    return windows
+    return joined(Span(max(start - _MARGIN, 0), end + _MARGIN) for start, end in places)
 
 
 def _is_copied_sentence(run: Run, copies: list[Copy], thresholds: Thresholds) -> bool:
