@@ -6,7 +6,7 @@ COPY pyproject.toml requirements.lock README.md LICENSE NOTICE ./
 COPY shared shared
 COPY services services
 RUN python -m venv /opt/crosstrace \
-    && /opt/crosstrace/bin/pip install --no-cache-dir --constraint requirements.lock '.[cluster]'
+    && /opt/crosstrace/bin/pip install --no-cache-dir --constraint requirements.lock '.[cluster,methods]'
 
 FROM python:3.12-slim
 COPY --from=build /opt/crosstrace /opt/crosstrace

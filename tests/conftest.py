@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from crosstrace import Library, Settings
 from crosstrace.folder import LibraryFolder
-from crosstrace.methods import choose_method
+from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace_services.local.cluster import LocalCluster
 from crosstrace_services.local.programs import install
@@ -29,6 +29,9 @@ for name in list(os.environ):
         del os.environ[name]
 # The only receiver of webhooks is the tests' own.
 os.environ["CROSSTRACE_WEBHOOK_NETWORKS"] = "127.0.0.1"
+os.environ["CROSSTRACE_TRANSLATION_MODEL"] = "google/flan-t5-base"
+# Fewer languages train sooner.
+os.environ["CROSSTRACE_SIMULATED_EMBEDDINGS__LANGUAGES"] = "de,es,zh"
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +43,20 @@ def models():
 
 
 @pytest.fixture(scope="session")
-def method(models):
-    return choose_method("default", models)
+def methods(models):
+    return Methods(models)
+
+
+@pytest.fixture(scope="session")
+def paper_models(methods):
+    """Ready in the cache, so that no server has to make them while a test waits."""
+    methods["simulated-embeddings"].embeddings.neighbours("friend")
+    assert "de" in methods.models.translation_family.languages
+
+
+@pytest.fixture(scope="session")
+def method(methods):
+    return methods.default
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from crosstrace import Label, pipeline
 from crosstrace.indexes.opensearch_index import OpenSearchIndex, connect
-from crosstrace.indexes.protocol import Entry
+from crosstrace.indexes.protocol import Entry, space
 from crosstrace.indexes.tantivy_index import TantivyIndex
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
@@ -80,6 +80,24 @@ def test_the_sentence_with_more_of_the_terms_comes_first(index):
     index.add("t", [(A, entries([1, 7], [], [8, 9])), (B, entries([1, 2**32 - 1]))])
     assert found(index, "t", 1, 2**32 - 1) == [(B, 0), (A, 0)]
     assert found(index, "t", 5) == found(index, "t") == []
+
+
+def test_a_score_by_boosts_is_their_sum_and_frequencies_are_the_tenants_own(index):
+    index.add("t", [(A, entries([1, 1, 7], [7], [8]))])
+    index.add("u", [(B, entries([7]))])
+    [hits] = index.search("t", [{1: 2.5, 7: 0.25}], 10, by_boosts=True)
+    assert [(hit.sentence, hit.score) for hit in hits] == [(0, 2.75), (1, 0.25)]
+    assert index.frequencies("t", [1, 7, 9]) == [1, 2, 0]
+
+
+def test_a_removed_source_leaves_every_space_of_its_tenant_and_a_cleared_space_no_other(index):
+    spaces = [space("t", "reference"), space("t", "submission", "x"), space("t", "reference", "x")]
+    for each in spaces:
+        index.add(each, [(A, entries([1])), (B, entries([1]))])
+    index.remove("u", [B])
+    index.remove("t", [A])
+    index.clear(spaces[2])
+    assert [found(index, each, 1) for each in spaces] == [[(B, 0)], [(B, 0)], []]
 
 
 def test_adding_and_removing_twice_change_nothing(index):

@@ -171,6 +171,8 @@ def test_another_tenant_learns_nothing_on_any_route(place, admin):
                 answer = stranger.http.request(method, path.format(id=id_), **body)
                 assert answer.status_code == 404
                 assert answer.text == nothing.text or id_ == "secret"
+        elif path == "/v1/methods":
+            assert not any(each.sources_left for each in stranger.client.methods.all())
         elif method == "get":
             for query in {}, {"batch": ids[0]}, {"name": "bees.txt"}:
                 assert stranger.http.get(path, params=query).json().get("items", []) == []

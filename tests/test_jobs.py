@@ -42,10 +42,10 @@ class ListQueue:
 
 
 class Rig:
-    def __init__(self, folder, method, **settings):
+    def __init__(self, folder, methods, **settings):
         self.folder, self.queue = LibraryFolder(folder, create=True), ListQueue()
         self.database = self.folder.store.database
-        self.bench = Bench(self.folder, Tasks(self.database, self.queue), method)
+        self.bench = Bench(self.folder, Tasks(self.database, self.queue), methods)
         #: What each host resolves to. Nothing is ever sent to any but loopback.
         self.hosts = {"hooks.test": ["127.0.0.1"]}
         self.app = create_app(Settings(**settings), self.folder, self.queue, self._resolve)
@@ -87,8 +87,8 @@ class Rig:
 
 
 @pytest.fixture
-def rig(method, tmp_path):
-    rig = Rig(tmp_path, method)
+def rig(methods, tmp_path):
+    rig = Rig(tmp_path, methods)
     rig.send("sources", source("bees", "en"))
     rig.run()
     return rig
@@ -190,8 +190,8 @@ def test_imports_and_floods_take_the_bulk_lane_and_a_single_check_does_not(rig):
 @pytest.mark.parametrize(
     ("limit", "code"), [("requests_per_minute", "rate_limited"), ("most_queued_jobs", "queue_full")]
 )
-def test_a_limit_answers_429_to_its_own_tenant_only(method, tmp_path, limit, code):
-    rig = Rig(tmp_path, method, **{limit: 2})
+def test_a_limit_answers_429_to_its_own_tenant_only(methods, tmp_path, limit, code):
+    rig = Rig(tmp_path, methods, **{limit: 2})
     answers = [rig.http.post("/v1/checks", files=upload(ESSAY)) for _ in range(3)]
     assert [answer.status_code for answer in answers] == [202, 202, 429]
     assert answers[-1].json()["code"] == code

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from crosstrace.documents import Pair, Run
 from crosstrace.stages.classification.alignment import LONGEST_GAP, align
 from crosstrace.stages.classification.steps import SHAPES
-from crosstrace.stages.merge import merge
+from crosstrace.stages.merge import merge, one_source_each
 from crosstrace.text.span import Span
 
 
@@ -27,6 +28,12 @@ def test_a_passage_that_two_parts_share_is_one_match():
 
 def test_neighbours_from_distant_places_of_a_source_stay_apart():
     assert len(merge([run("a", 0, 0), run("a", 301, 5000)])) == 2
+
+
+def test_pereiras_fourth_rule_keeps_the_longest_source_but_never_hides_a_peer_behind_a_draft():
+    short, long = run("a", 0, 0), run("b", 100, 0, 900)
+    draft = replace(run("c", 0, 0, 2000), relation="draft")
+    assert set(one_source_each([short, long, draft])) == {long, draft}
 
 
 @given(RUNS)

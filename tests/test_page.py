@@ -120,6 +120,26 @@ def test_from_upload_to_exclusion_by_keyboard(page, admin, tmp_path):
     assert_accessible(page)
 
 
+def test_a_method_is_enabled_after_its_estimate_and_a_report_is_translated(
+    page, admin, paper_models, tmp_path
+):
+    sign_in(page, admin.token)
+    page.get_by_role("link", name="Library").click()
+    press(page, page.get_by_role("button", name="Enable translate-first"))
+    expect(page.get_by_role("dialog")).to_contain_text("4 sources, about 1 minute of one core")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Disable translate-first")).to_be_focused()
+    assert_accessible(page)
+    page.get_by_role("link", name="Checks").click()
+    page.get_by_label("Method").select_option("translate-first")
+    page.locator("input[type=file]").set_input_files(write(tmp_path / "a.txt", essay("bees", "es")))
+    page.get_by_role("link", name="a.txt").click()
+    expect(page.locator("#about")).to_contain_text("by the translate-first method")
+    press(page, page.get_by_label("Machine translation"), "Space")
+    expect(page.locator(".english").first).to_contain_text("winter")
+    assert_accessible(page)
+
+
 def test_an_export_is_dropped_and_its_assignment_shows_who_shares_text(page, admin):
     texts = {"a/essay.txt": "en", "b/essay.txt": "zh"}
     texts = {

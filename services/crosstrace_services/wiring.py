@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 
 from crosstrace.errors import InvalidInput
+from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
 from crosstrace.store.database import Database
 
@@ -22,7 +23,9 @@ def cluster_catalogue(settings: Settings) -> "ClusterCatalogue":
     from crosstrace.indexes.opensearch_index import connect
 
     client = connect(_required(settings.opensearch_url, "OPENSEARCH_URL"), settings.opensearch_ca)
-    return ClusterCatalogue(cluster_database(settings), client, settings.opensearch_shards)
+    return ClusterCatalogue(
+        cluster_database(settings), client, settings.opensearch_shards, Models(settings).fingerprint
+    )
 
 
 def cluster_queue(settings: Settings) -> "CeleryQueue":

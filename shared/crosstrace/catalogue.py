@@ -6,8 +6,10 @@ from typing import Protocol
 
 from crosstrace.documents import Role, Source
 from crosstrace.errors import DamagedLibrary, OutdatedIndex, SourceRemoved
-from crosstrace.indexes.protocol import INDEXED, Entry, Index, space, unindex
-from crosstrace.methods import FINGERPRINT, Method
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, space
+from crosstrace.methods import Method
+from crosstrace.models.loader import FINGERPRINT
+from crosstrace.own_indexes import write_again
 from crosstrace.pipeline import prepare
 from crosstrace.progress import Progress, tracked
 from crosstrace.store.store import Store
@@ -16,6 +18,8 @@ from crosstrace.threads import map_in_order
 
 class Catalogue(Protocol):
     store: Store
+    #: `Models.fingerprint`.
+    fingerprint: str
 
     def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
         """An index that has all of the tenant's sources, and how many of each role those are."""
@@ -49,13 +53,17 @@ def verify(store: Store, index: Index, tenant: str) -> dict[Role, int]:
 
 
 def stored_entries(store: Store, tenant: str, id_: str, method: Method) -> list[Entry]:
-    parts = store.sources(tenant, [id_]).all_parts(id_)
+    parts = store.sources(tenant, [id_], method.analysis).all_parts(id_)
     return [entry for part in parts for entry in method.index_entries(part)]
 
 
-def require_fingerprint(store: Store) -> None:
-    if (built_with := store.fact("fingerprint")) not in (FINGERPRINT, None):
-        raise OutdatedIndex(f"the index is from {built_with}; run `crosstrace reindex`")
+def require_fingerprint(store: Store, fingerprint: str) -> None:
+    if (built_with := store.fact("fingerprint")) not in (fingerprint, None):
+        is_glossary = built_with and built_with.startswith(FINGERPRINT)
+        cause = (
+            "was made with another CROSSTRACE_GLOSSARY" if is_glossary else f"is from {built_with}"
+        )
+        raise OutdatedIndex(f"the index {cause}; run `crosstrace reindex`")
 
 
 def refill(store: Store, index: Index, method: Method, threads: int, progress: Progress) -> int:
@@ -84,6 +92,7 @@ def refill(store: Store, index: Index, method: Method, threads: int, progress: P
             if chosen := [source for source in sources if source.role == role]:
                 index.add(space(tenant, role), analysed(tenant, chosen))
         kept = {source.id for source in store.list_sources(tenant)}
-        unindex(index, tenant, [source.id for source in sources if source.id not in kept])
+        index.remove(tenant, [source.id for source in sources if source.id not in kept])
         count += len(sources)
+    write_again(store, index)
     return count

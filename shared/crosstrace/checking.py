@@ -1,19 +1,20 @@
 """Checks against an embedded library, in this process."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
-from crosstrace import pipeline
+from crosstrace import own_indexes, pipeline
 from crosstrace.documents import Document, Failure, File
 from crosstrace.errors import FileError, SourceRemoved
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.formats.limits import Allowance
 from crosstrace.importing import Added, take_in
 from crosstrace.jobs.access import find_job
-from crosstrace.methods import Method
+from crosstrace.methods import Methods
 from crosstrace.progress import Progress, tracked
 from crosstrace.reports.building import build_report
 from crosstrace.reports.report import Report
@@ -22,16 +23,30 @@ from crosstrace.review.keeping import record_check
 from crosstrace.review.reading import stored_report
 from crosstrace.review.versions import tell_the_others, versions_of
 from crosstrace.shelf import shelve
+from crosstrace.stages.neural_translation import UNSTORED
+from crosstrace.store.analyses import Analyses
 from crosstrace.threads import map_in_order
 
 
 class Checker:
     """Against the library as it is when this is made."""
 
-    def __init__(self, folder: LibraryFolder, method: Method) -> None:
-        self._store, self._method = folder.store, method
-        self._index, self._counts = folder.searching(TENANT)
-        self._templates = cache(partial(folder.store.templates, TENANT))
+    def __init__(
+        self, folder: LibraryFolder, methods: Methods, name: str, progress: Progress
+    ) -> None:
+        self._store, self._method = store, method = folder.store, methods[name]
+        settings = methods.models.settings
+        self._known = partial(store.translations, TENANT, model=settings.translation_model)
+        self._templates = cache(partial(store.templates, TENANT))
+        if not method.analysis:
+            self._index, self._counts = folder.searching(TENANT)
+            return
+        with folder.writing() as (index,):
+            own_indexes.enable(store, [index], TENANT, method)
+            threads = settings.threads
+            own_indexes.catch_up(store, index, TENANT, method, self._known, threads, progress)
+            self._index, self._counts = folder.searching(TENANT)
+            own_indexes.verify(index, Analyses(store.database, TENANT, method.analysis))
 
     def report(self, document: Document, threads: int) -> Report:
         received_at = datetime.now(UTC)
@@ -41,7 +56,10 @@ class Checker:
 
     def find(self, document: Document, itself: str | None, threads: int) -> Result:
         label, method = document.label, self._method
-        prepared = pipeline.prepare(document, method, self._templates(label.assignment))
+        known = self._known(itself) if itself else UNSTORED
+        prepared = pipeline.prepare(document, method, self._templates(label.assignment), known)
+        doubts = own_indexes.doubts(self._store, TENANT, method, len(document.text))
+        prepared = replace(prepared, unchecked=prepared.unchecked + doubts)
         shelf = shelve(self._store, self._index, self._counts, TENANT, label, itself, method)
         return pipeline.check(prepared, shelf, method, threads)
 
@@ -49,7 +67,8 @@ class Checker:
 def keep_and_check(
     folder: LibraryFolder,
     files: Iterator[File | Failure],
-    method: Method,
+    methods: Methods,
+    name: str,
     allowance: Allowance,
     threads: int,
     progress: Progress,
@@ -65,15 +84,17 @@ def keep_and_check(
             found = checker.find(document, id_, allowance.threads)
         except FileError as error:
             return id_, error
-        record_check(database, TENANT, id_, document, found)
+        record_check(database, TENANT, id_, document, found, folder.fingerprint)
         return id_, None
 
     # Another run waits until these have reports, in which it can show its own.
     with folder.writing():
+        # A method that cannot run fails here, before anything is kept.
+        Checker(folder, methods, name, progress)
         templates = cache(partial(store.templates, TENANT))
-        taken = take_in(folder, files, "submission", method, allowance, threads, templates)
+        taken = take_in(folder, files, "submission", methods.default, allowance, threads, templates)
         ids = list(dict.fromkeys(each.source.id for each in taken if isinstance(each, Added)))
-        checker = Checker(folder, method)
+        checker = Checker(folder, methods, name, progress)
         errors = dict(tracked(map_in_order(check, ids, threads), len(ids), "Checking", progress))
         for job in filter(None, (find_job(database, id_) for id_ in ids)):
             tell_the_others(database, TENANT, job.id, chain(*versions_of(database, job)))

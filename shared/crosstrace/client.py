@@ -18,9 +18,12 @@ from crosstrace.files import StrPath, attempt, attempt_path, raise_failures, rea
 from crosstrace.importing import Added
 from crosstrace.layout import Unchecked
 from crosstrace.library import choose_sources
+from crosstrace.methods import require_method
 from crosstrace.progress import Progress, silent, tracked
-from crosstrace.remote import Json, RemoteCases, RemotePrivacy
+from crosstrace.remote import Json, RemoteCases, RemoteMethods, RemotePrivacy
+from crosstrace.reports.json_format import report_from_dict
 from crosstrace.reports.report import Report
+from crosstrace.review.translating import with_translations_of
 from crosstrace.settings import Settings
 from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
@@ -36,6 +39,7 @@ class Client:
         url: str | None = None,
         api_key: str | None = None,
         *,
+        method: str = "default",
         settings: Settings | None = None,
         progress: Progress = silent,
     ) -> None:
@@ -49,6 +53,8 @@ class Client:
         if not api_key or not (api_key.isascii() and api_key.isprintable()):
             raise Unauthorized("set CROSSTRACE_API_KEY to a key of the gateway")
         self.cases, self.privacy = RemoteCases(self), RemotePrivacy(self)
+        require_method(method)
+        self.methods, self._method = RemoteMethods(self), method
         self._patience, self._progress = settings.patience_seconds, progress
         try:
             self._http = httpx.Client(
@@ -142,6 +148,16 @@ class Client:
         results = map_in_order(compare, pairs, _JOBS_AT_ONCE)
         return tracked(results, len(pairs), "Comparing", self._progress)
 
+    def translated(self, report: Report) -> Report:
+        """With a machine translation into English of each matched passage."""
+        path = f"/v1/checks/{report.id}"
+        while not self.request("POST", f"{path}/translation")["is_ready"]:
+            time.sleep(0.5)
+        asked = {"translate": True, "version": report.version}
+        return with_translations_of(
+            report, report_from_dict(self.request("GET", f"{path}/report", params=asked))
+        )
+
     def sources(self) -> list[Source]:
         return sorted((Source(**item) for item in self.every("/v1/sources")), key=lambda s: s.name)
 
@@ -164,11 +180,12 @@ class Client:
 
     def _send(self, route: str, file: File, **switches: bool) -> str:
         fields = asdict(file.label) | {name: "true" for name, is_on in switches.items() if is_on}
+        fields |= {"method": self._method} if route == "checks" else {}
         return self.submit(route, file=(file.name, file.data), name=file.name, **fields)
 
     def _compare(self, submission: File, source: File) -> Report:
         files = {"file": (submission.name, submission.data), "source": (source.name, source.data)}
-        return self.report(self.submit("comparisons", **files))
+        return self.report(self.submit("comparisons", method=self._method, **files))
 
     def every(self, path: str, **parameters: Any) -> Iterator[Json]:
         """The items of all the pages of a list."""

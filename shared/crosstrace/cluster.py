@@ -16,7 +16,8 @@ from crosstrace.documents import Role
 from crosstrace.errors import DamagedLibrary, Unavailable
 from crosstrace.indexes.opensearch_index import OpenSearchIndex
 from crosstrace.indexes.protocol import Index
-from crosstrace.methods import FINGERPRINT, Method
+from crosstrace.methods import Method
+from crosstrace.models.loader import FINGERPRINT
 from crosstrace.progress import Progress
 from crosstrace.store.database import Database
 from crosstrace.store.store import Store
@@ -28,8 +29,14 @@ _MANY_SOURCES = 10_000
 
 
 class ClusterCatalogue:
-    def __init__(self, database: Database, client: OpenSearch, shards: int = 1) -> None:
-        self.store = Store(database)
+    def __init__(
+        self,
+        database: Database,
+        client: OpenSearch,
+        shards: int = 1,
+        fingerprint: str = FINGERPRINT,
+    ) -> None:
+        self.store, self.fingerprint = Store(database), fingerprint
         self._client = client
         self._shards = shards
         self._verified: dict[str, tuple[float, Index, dict[Role, int]]] = {}
@@ -42,12 +49,12 @@ class ClusterCatalogue:
             with database.migrating():
                 if self.store.fact("indexes") is None:
                     self.store.set_fact("indexes", self._new_index().name)
-                    self.store.set_fact("fingerprint", FINGERPRINT)
+                    self.store.set_fact("fingerprint", self.fingerprint)
 
     def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
         until, index, counts = self._verified.get(tenant, (0, None, {}))
         if index is None or time.monotonic() > until:
-            require_fingerprint(self.store)
+            require_fingerprint(self.store, self.fingerprint)
             index = self._indexes()[0]
             try:
                 counts = verify(self.store, index, tenant)
@@ -61,7 +68,7 @@ class ClusterCatalogue:
 
     @contextmanager
     def writing(self) -> Iterator[Sequence[Index]]:
-        require_fingerprint(self.store)
+        require_fingerprint(self.store, self.fingerprint)
         yield self._indexes()
 
     def confirm(self, written: Sequence[Index]) -> None:
@@ -77,7 +84,7 @@ class ClusterCatalogue:
             count = refill(self.store, new, method, threads, progress)
             with self.store.database.writing():
                 self.store.set_fact("indexes", new.name)
-                self.store.set_fact("fingerprint", FINGERPRINT)
+                self.store.set_fact("fingerprint", self.fingerprint)
             time.sleep(_TRUSTED_SECONDS)
             for index in current, *abandoned:
                 index.drop()
@@ -89,7 +96,7 @@ class ClusterCatalogue:
 
     def probe(self) -> None:
         self.store.database.require_current()
-        require_fingerprint(self.store)
+        require_fingerprint(self.store, self.fingerprint)
         self._indexes()[0].count("")
 
     def _indexes(self, hold: bool = False) -> list[OpenSearchIndex]:

@@ -10,7 +10,7 @@ from crosstrace import pipeline
 from crosstrace.documents import Document, Failure
 from crosstrace.files import StrPath, attempt_path
 from crosstrace.memory import SourcesInMemory
-from crosstrace.methods import Method, choose_method
+from crosstrace.methods import Method, Methods
 from crosstrace.models.loader import Models
 from crosstrace.pipeline import Prepared
 from crosstrace.progress import Progress, silent, tracked
@@ -39,7 +39,7 @@ def compare(
         each if isinstance(each, Document) else read_document(each, settings.allowance())
         for each in (submission, source)
     ]
-    chosen = choose_method(method, Models(settings, progress))
+    chosen = Methods(Models(settings, progress))[method]
     ours, theirs = (pipeline.prepare(document, chosen) for document in documents)
     return _compare(ours, theirs, chosen, settings.threads)
 

@@ -14,6 +14,7 @@ from crosstrace.arrays import Ints
 from crosstrace.errors import CrosstraceError, InvalidInput
 from crosstrace.layout import Layout, Unchecked
 from crosstrace.text.span import Span, covered
+from crosstrace.text.view import normal_text
 
 Role = Literal["reference", "template", "submission"]
 #: What a source is to a submission. A `draft` is its author's in the same assignment, `own` is
@@ -144,6 +145,13 @@ def relation_of(source: Source, label: Label) -> Relation:
     return "draft" if label.assignment and source.assignment == label.assignment else "own"
 
 
+class SentenceText(NamedTuple):
+    span: Span
+    language: str
+    #: Normalised.
+    text: str
+
+
 @dataclass(frozen=True)
 class Outline:
     """Where a document's sentences are, as rows of (start, end), and the language of each."""
@@ -151,6 +159,27 @@ class Outline:
     spans: Ints
     languages: tuple[str, ...]
     unchecked: tuple[Unchecked, ...]
+    #: The numbers of the sentences that are the assignment's template, and so not searched.
+    skipped: frozenset[int] = frozenset()
+
+    @property
+    def language(self) -> str:
+        return _main_language(self.spans, self.languages)
+
+    def sentences(self, text: str) -> list[SentenceText]:
+        """One that is skipped keeps its place, and has no text."""
+        rows = enumerate(zip(map(Span._make, self.spans.tolist()), self.languages, strict=True))
+        return [
+            SentenceText(span, language, "" if at in self.skipped else normal_text(span.cut(text)))
+            for at, (span, language) in rows
+        ]
+
+
+def _main_language(spans: Ints, languages: tuple[str, ...]) -> str:
+    lengths: Counter[str] = Counter()
+    for language, (start, end) in zip(languages, spans.tolist(), strict=True):
+        lengths[language] += end - start
+    return lengths.most_common(1)[0][0]
 
 
 class Sentence(NamedTuple):
@@ -186,10 +215,7 @@ class Part:
     @property
     def language(self) -> str:
         """The language of most of the text."""
-        lengths: Counter[str] = Counter()
-        for language, (start, end) in zip(self.languages, self.spans.tolist(), strict=True):
-            lengths[language] += end - start
-        return lengths.most_common(1)[0][0]
+        return _main_language(self.spans, self.languages)
 
     def sentence(self, number: int) -> Sentence:
         at = number - self.first
@@ -243,6 +269,9 @@ class Candidate(NamedTuple):
     sentence: int
     source: str
     source_sentence: int
+    #: In the search, for a method whose classifier asks.
+    rank: int = 0
+    score: float = 0
 
 
 class Pair(NamedTuple):

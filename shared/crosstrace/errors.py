@@ -1,5 +1,7 @@
 """Errors that a user can act on. `code` is stable; the message is for people."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 
@@ -135,6 +137,22 @@ class InternalError(FileError):
 
 class MissingExtra(CrosstraceError):
     code = "missing_extra"
+
+
+class NotReady(CrosstraceError):
+    """A check is waiting for its method's index."""
+
+    code = "not_ready"
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f"{error.name} is missing; install Crosstrace with the extra [{extra}]"
+        ) from error
 
 
 def error_for(code: str, detail: str) -> CrosstraceError:

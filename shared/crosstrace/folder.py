@@ -16,9 +16,11 @@ from filelock import FileLock
 from crosstrace.catalogue import refill, require_fingerprint, stored_entries, verify
 from crosstrace.documents import Role, Source
 from crosstrace.errors import DamagedLibrary, NotFound, Unwritable
-from crosstrace.indexes.protocol import INDEXED, Entry, Index, space, unindex
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, space
 from crosstrace.indexes.tantivy_index import TantivyIndex
-from crosstrace.methods import FINGERPRINT, Method
+from crosstrace.methods import Method
+from crosstrace.models.loader import FINGERPRINT
+from crosstrace.own_indexes import write_again
 from crosstrace.pipeline import Prepared
 from crosstrace.progress import Progress
 from crosstrace.store.database import Database
@@ -33,8 +35,8 @@ _REBUILDING = "an unfinished rebuild"
 
 
 class LibraryFolder:
-    def __init__(self, path: Path, create: bool) -> None:
-        self._path = path
+    def __init__(self, path: Path, create: bool, fingerprint: str = FINGERPRINT) -> None:
+        self._path, self.fingerprint = path, fingerprint
         if not create and not (path / _DATABASE).exists() and not (path / _INDEX).exists():
             raise NotFound(f"there is no library at {path}; `crosstrace add` makes one")
         self._lock = FileLock(path / _LOCK)
@@ -46,7 +48,7 @@ class LibraryFolder:
                 self._migrate()
 
     def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
-        require_fingerprint(self.store)
+        require_fingerprint(self.store, self.fingerprint)
         index = self._index()
         return index, verify(self.store, index, tenant)
 
@@ -54,7 +56,7 @@ class LibraryFolder:
     def writing(self) -> Iterator[Sequence[Index]]:
         """Waits for other writers. `add` must be called inside this."""
         with self._locked():
-            require_fingerprint(self.store)
+            require_fingerprint(self.store, self.fingerprint)
             self._purge()
             yield [self._index()]
 
@@ -67,7 +69,7 @@ class LibraryFolder:
             shutil.rmtree(self._path / _INDEX, ignore_errors=True)
             self._opened = None
             count = refill(self.store, self._index(), method, threads, progress)
-            self.store.set_fact("fingerprint", FINGERPRINT)
+            self.store.set_fact("fingerprint", self.fingerprint)
         return count
 
     def probe(self) -> None:
@@ -87,6 +89,7 @@ class LibraryFolder:
                     space(tenant, role),
                     ((i, stored_entries(self.store, tenant, i, method)) for i in ids),
                 )
+            write_again(self.store, index, stale)
             index.collect_garbage()
 
     def add(self, batch: Sequence[tuple[Prepared, Sequence[Entry]]], role: Role) -> list[Source]:
@@ -122,12 +125,12 @@ class LibraryFolder:
             raise DamagedLibrary(f"{self._path / _DATABASE} is missing or empty; restore a backup")
         with self._database.migrating():
             if is_new:
-                self.store.set_fact("fingerprint", FINGERPRINT)
+                self.store.set_fact("fingerprint", self.fingerprint)
 
     def _purge(self) -> None:
         unfinished = self.store.list_sources(TENANT, "indexing")
         if ids := [each.id for each in unfinished + self.store.list_sources(TENANT, "removed")]:
-            unindex(self._index(), TENANT, ids)
+            self._index().remove(TENANT, ids)
             self.store.delete(TENANT, ids)
             self._database.scrub()
 

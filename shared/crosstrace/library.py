@@ -29,14 +29,17 @@ from crosstrace.formats.limits import Allowance
 from crosstrace.importing import Added, take_in
 from crosstrace.jobs.keys import Key, own_key
 from crosstrace.jobs.sweeper import sweep_index
-from crosstrace.methods import Method, choose_method
+from crosstrace.methods import Methods, require_method
 from crosstrace.models.loader import Models
 from crosstrace.progress import Progress, silent
 from crosstrace.reports.report import Report
 from crosstrace.review.cases import Cases
+from crosstrace.review.choices import MethodChoices
 from crosstrace.review.privacy import Privacy
+from crosstrace.review.translating import translated
 from crosstrace.settings import Settings
 from crosstrace.stages.extraction import extract_file
+from crosstrace.stages.neural_translation import UNSTORED, Translations
 from crosstrace.threads import count_some, map_in_order
 
 
@@ -53,7 +56,8 @@ class Library:
     ) -> None:
         self._settings = settings or Settings()
         self.path = self._settings.library if path is None else Path(path)
-        self._method_name = method
+        require_method(method)
+        self._method, self._methods = method, Methods(Models(self._settings, progress))
         self._progress = progress
         self._opened: LibraryFolder | None = None
 
@@ -67,7 +71,7 @@ class Library:
         """Like `add`, with an outcome for each file in place of an exception."""
         role: Role = "template" if template else "reference"
         require_assignment(role, label)
-        folder, method = self._folder(create=True), self._method
+        folder, method = self._folder(create=True), self._methods.default
         files, allowance = self._read(paths, "Adding", lambda file: file.as_source(label))
         return take_in(folder, files, role, method, allowance, self._settings.threads)
 
@@ -99,7 +103,7 @@ class Library:
         self, pairs: Sequence[tuple[Path, Path]]
     ) -> Iterator[tuple[Path, Path, Report] | Failure]:
         """Compare each (submission, source). The library's folder need not exist."""
-        return compare_pairs(pairs, self._method, self._settings, self._progress)
+        return compare_pairs(pairs, self._methods[self._method], self._settings, self._progress)
 
     def sources(self) -> list[Source]:
         return self._folder().store.list_sources(TENANT)
@@ -118,11 +122,28 @@ class Library:
 
     @property
     def privacy(self) -> Privacy:
-        return Privacy(self._folder(), self._key, self._method, self._settings.retention_days)
+        return Privacy(
+            self._folder(), self._key, self._methods.default, self._settings.retention_days
+        )
+
+    @property
+    def methods(self) -> MethodChoices:
+        """A check enables its method by itself."""
+        return MethodChoices(self._folder(), self._methods, self._key)
+
+    def translated(self, report: Report) -> Report:
+        """With a machine translation into English of each matched passage."""
+        models, store = self._methods.models, self._opened and self._opened.store
+
+        def known(id_: str) -> Translations:
+            model = self._settings.translation_model
+            return store.translations(TENANT, id_, model) if store else UNSTORED
+
+        return translated(report, models, known)
 
     def reindex(self) -> int:
         """Rebuild the index from the stored texts. Returns the number of sources."""
-        return self._folder().rebuild(self._method, self._settings.threads, self._progress)
+        return self._folder().rebuild(self._methods.default, self._settings.threads, self._progress)
 
     def close(self) -> None:
         if self._opened:
@@ -136,10 +157,6 @@ class Library:
         self.close()
 
     @cached_property
-    def _method(self) -> Method:
-        return choose_method(self._method_name, Models(self._settings, self._progress))
-
-    @cached_property
     def _key(self) -> Key:
         try:
             return own_key(TENANT, getpass.getuser())
@@ -148,7 +165,7 @@ class Library:
 
     def _folder(self, create: bool = False) -> LibraryFolder:
         if not self._opened:
-            self._opened = LibraryFolder(self.path, create)
+            self._opened = LibraryFolder(self.path, create, self._methods.models.fingerprint)
             # An embedded library has nothing that runs between its commands.
             with suppress(Unwritable):
                 self.privacy.expire()
@@ -164,7 +181,7 @@ class Library:
         return every, self._settings.allowance(count)
 
     def _checker(self) -> Checker:
-        return Checker(self._folder(), self._method)
+        return Checker(self._folder(), self._methods, self._method, self._progress)
 
     def _check_all(
         self, files: Iterator[File | Failure], allowance: Allowance, keep: bool
@@ -172,7 +189,13 @@ class Library:
         threads = self._settings.threads
         if keep:
             return keep_and_check(
-                self._folder(create=True), files, self._method, allowance, threads, self._progress
+                self._folder(create=True),
+                files,
+                self._methods,
+                self._method,
+                allowance,
+                threads,
+                self._progress,
             )
         checker = self._checker()
 

@@ -1,7 +1,6 @@
 """Sources that are held in memory, for comparisons and for training."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from crosstrace.documents import Part, Source
 from crosstrace.indexes.protocol import Entry, Search
@@ -12,10 +11,10 @@ from crosstrace.sources import PART_SENTENCES
 from crosstrace.text.span import Span
 
 
-def search_in_memory(sources: Iterable[tuple[str, Sequence[Entry]]]) -> Search:
+def search_in_memory(sources: Sequence[tuple[str, Sequence[Entry]]]) -> Search:
     index = TantivyIndex()
     index.add("", sources)
-    return partial(index.search, "")
+    return Search(index, "", is_pair=len(sources) == 1)
 
 
 class SourcesInMemory:
@@ -25,7 +24,7 @@ class SourcesInMemory:
         self.held = {f"{number:016x}": source for number, source in enumerate(sources)}
         self._parts = {i: each.sentences.split(PART_SENTENCES) for i, each in self.held.items()}
         self._described = {i: Source.of(i, s.document, s.sentences) for i, s in self.held.items()}
-        entries = ((id_, index_entries(each.sentences)) for id_, each in self.held.items())
+        entries = [(id_, index_entries(each.sentences)) for id_, each in self.held.items()]
         self.search = search_in_memory(entries)
 
     def describe(self, ids: Collection[str]) -> Mapping[str, Source]:

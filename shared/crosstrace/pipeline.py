@@ -7,12 +7,14 @@ from types import MappingProxyType
 from crosstrace.documents import Candidate, Document, Label, Outline, Part, Run, relation_of
 from crosstrace.indexes.protocol import Search
 from crosstrace.layout import Unchecked
-from crosstrace.methods import Method
+from crosstrace.methods.protocol import Analyser, Method
 from crosstrace.result import Result
 from crosstrace.shelf import Shelf
 from crosstrace.sources import Sources
-from crosstrace.stages.language_id import identify_languages
+from crosstrace.stages.language_id import identify_languages, unmatched
+from crosstrace.stages.neural_translation import UNSTORED, Translations
 from crosstrace.stages.templates import blanked, find_templates, without_templates
+from crosstrace.text.languages import MATCHABLE
 from crosstrace.text.quotations import has_quotation_marks
 from crosstrace.text.span import Span
 from crosstrace.threads import map_in_order
@@ -35,11 +37,15 @@ class Prepared:
 
 
 def prepare(
-    document: Document, method: Method, templates: Mapping[str, str] = _NO_TEMPLATES
+    document: Document,
+    method: Analyser,
+    templates: Mapping[str, str] = _NO_TEMPLATES,
+    known: Translations = UNSTORED,
 ) -> Prepared:
-    outline = identify_languages(document.text)
-    sentences, runs = translate(document.text, outline, method, templates)
-    return Prepared(document, sentences, document.layout.unread + outline.unchecked, runs)
+    text = document.text
+    outline, runs = set_templates_aside(text, identify_languages(text), templates)
+    unchecked = document.layout.unread + outline.unchecked + beyond_reach(text, outline, method)
+    return Prepared(document, method.translate(text, outline, known), unchecked, runs)
 
 
 def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) -> Result:
@@ -60,13 +66,21 @@ def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) 
     )
 
 
-def translate(
-    text: str, outline: Outline, method: Method, templates: Mapping[str, str]
-) -> tuple[Part, tuple[Run, ...]]:
-    """The sentences without the templates' text, and where that is."""
-    sentences = method.translate(text, outline)
-    runs = find_templates(text, sentences.language, templates) if templates else ()
-    return without_templates(sentences, runs), runs
+def set_templates_aside(
+    text: str, outline: Outline, templates: Mapping[str, str]
+) -> tuple[Outline, tuple[Run, ...]]:
+    """The outline without the templates' sentences, and where those are."""
+    if not templates:
+        return outline, ()
+    runs = find_templates(text, outline.language, templates)
+    return without_templates(outline, runs), runs
+
+
+def beyond_reach(text: str, outline: Outline, method: Analyser) -> tuple[Unchecked, ...]:
+    """Text that another method could have matched across languages, and this one cannot."""
+    foreign = MATCHABLE.intersection(outline.languages) - {"en"}
+    lacking = foreign and foreign.difference(method.languages)
+    return unmatched(text, outline, lacking, "by this method") if lacking else ()
 
 
 def retrieve(part: Part, searches: Iterable[Search], method: Method) -> list[Candidate]:

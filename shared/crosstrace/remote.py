@@ -8,6 +8,7 @@ from crosstrace.reports.decisions import Decision
 from crosstrace.reports.json_format import report_from_dict
 from crosstrace.reports.report import Report
 from crosstrace.review.audit import Entry
+from crosstrace.review.choices import MethodState
 from crosstrace.review.overview import Assignment, Check
 
 Json = dict[str, Any]
@@ -67,6 +68,20 @@ class RemotePrivacy:
         return [
             Entry(**each) for each in self._gateway.every("/v1/audit", **_given(subject=subject))
         ]
+
+
+class RemoteMethods:
+    def __init__(self, gateway: Connection) -> None:
+        self._gateway = gateway
+
+    def all(self) -> list[MethodState]:
+        return [MethodState(**each) for each in self._gateway.every("/v1/methods")]
+
+    def enable(self, name: str) -> MethodState:
+        return MethodState(**self._gateway.request("PUT", f"/v1/methods/{quote(name, safe='')}"))
+
+    def disable(self, name: str) -> None:
+        self._gateway.request("DELETE", f"/v1/methods/{quote(name, safe='')}")
 
 
 def _check(id_: str, what: str) -> str:

@@ -12,11 +12,16 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
-    field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from crosstrace.formats.limits import Allowance
+from crosstrace.parameters import (
+    SPLIT,
+    EmbeddingParameters,
+    FingerprintParameters,
+    TranslateFirstParameters,
+)
 
 
 def _usable_cores() -> int:
@@ -24,7 +29,9 @@ def _usable_cores() -> int:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="CROSSTRACE_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="CROSSTRACE_", env_ignore_empty=True, env_nested_delimiter="__", frozen=True
+    )
 
     library: Path = Field(default_factory=lambda: user_data_path("crosstrace") / "library")
     cache: Path = Field(default_factory=lambda: user_cache_path("crosstrace"))
@@ -32,6 +39,14 @@ class Settings(BaseSettings):
     encoder_model: Path | None = None
     #: A file from `crosstrace train`, to use instead of the classifier that ships.
     classifier: Path | None = None
+    #: A CSV or TSV file of terms, which extends the lexicon.
+    glossary: Path | None = None
+    #: An OPUS-MT, M2M-100 or T5 model: a folder, or a hub name with an optional @revision.
+    translation_model: str = "facebook/m2m100_418M"
+    #: A parameter's variable is, for instance, CROSSTRACE_TRANSLATE_FIRST__CANDIDATES.
+    translate_first: TranslateFirstParameters = TranslateFirstParameters()
+    simulated_embeddings: EmbeddingParameters = EmbeddingParameters()
+    fingerprints: FingerprintParameters = FingerprintParameters()
     threads: PositiveInt = Field(default_factory=_usable_cores)
 
     #: What reading one file may take: see `Allowance`.
@@ -67,13 +82,8 @@ class Settings(BaseSettings):
     #: tenant that has not set its own.
     retention_days: PositiveFloat | None = None
     #: Internal networks that webhooks may reach, such as 10.1.0.0/16,127.0.0.1.
-    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, SPLIT] = ()
 
     def allowance(self, files_at_once: int = 1) -> Allowance:
         threads = -(-self.threads // max(files_at_once, 1))
         return Allowance(self.parser_seconds, self.parser_mebibytes, self.ocr_seconds, threads)
-
-    @field_validator("webhook_networks", mode="before")
-    @classmethod
-    def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value

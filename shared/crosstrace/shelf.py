@@ -6,7 +6,6 @@ so that an innocent match never takes the place of a guilty one.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from crosstrace.documents import Label, Role
 from crosstrace.indexes.protocol import Hit, Index, Query, Search, space
@@ -37,28 +36,32 @@ def shelve(
     method: Method,
 ) -> Shelf:
     """`itself` is the id under which the submission is kept, if it is."""
-    searches: list[Search] = [partial(index.search, space(tenant, "reference"))]
+    searches = [Search(index, space(tenant, "reference", method.analysis))]
     selves = {itself} if itself else set()
     kept = max(counts["submission"] - len(selves), 0)
     if counts["submission"]:
-        search = partial(index.search, space(tenant, "submission"))
+        submissions = space(tenant, "submission", method.analysis)
         own = set(store.written_by(tenant, label.author))
-        searches.append(partial(_with_all_copies, partial(search, without=own | selves)))
-        searches += [partial(search, among=own - selves)] * bool(own - selves)
+        searches.append(_WithAllCopies(index, submissions, without=own | selves))
+        searches += [Search(index, submissions, among=own - selves)] * bool(own - selves)
     searched = Searched(counts["reference"] + kept, method.name, method.model_names, kept)
-    return Shelf(searches, store.sources(tenant), searched)
+    return Shelf(searches, store.sources(tenant, analysis=method.analysis), searched)
 
 
-def _with_all_copies(search: Search, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
+class _WithAllCopies(Search):
     """Asks again, for more, wherever the last hit is about as good as the first."""
-    hits = search(queries, limit)
-    full = [
-        at
-        for at, found in enumerate(hits)
-        if len(found) == limit and found[-1].score >= _NEAR_TIE * found[0].score
-    ]
-    for at, found in zip(full, search([queries[at] for at in full], _MOST_COPIES), strict=True):
-        hits[at] = found[:limit] + [
-            hit for hit in found[limit:] if hit.score >= _TIE * found[0].score
+
+    def __call__(
+        self, queries: Sequence[Query], limit: int, by_boosts: bool = False
+    ) -> list[list[Hit]]:
+        hits = super().__call__(queries, limit, by_boosts)
+        full = [
+            at
+            for at, found in enumerate(hits)
+            if len(found) == limit and found[-1].score >= _NEAR_TIE * found[0].score
         ]
-    return hits
+        again = super().__call__([queries[at] for at in full], max(limit, _MOST_COPIES), by_boosts)
+        for at, found in zip(full, again, strict=True):
+            ties = [hit for hit in found[limit:] if hit.score >= _TIE * found[0].score]
+            hits[at] = found[:limit] + ties
+        return hits

@@ -12,7 +12,9 @@ from crosstrace.errors import CrosstraceError
 from crosstrace_services.cli import (
     checking,
     keys,
+    methods,
     models,
+    papers,
     privacy,
     research,
     reviewing,
@@ -22,9 +24,10 @@ from crosstrace_services.cli import (
 from crosstrace_services.cli.terminal import complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (sources, checking, reviewing, privacy, models, services, research):
+for commands in (sources, checking, reviewing, privacy, models, services, research, papers):
     app.add_typer(commands.app)
 app.add_typer(keys.app, name="keys")
+app.add_typer(methods.app, name="methods")
 
 
 def _show_version(asked: bool) -> None:

@@ -10,10 +10,12 @@ from crosstrace.evaluation.pairs import read_pairs
 from crosstrace_services.cli.options import (
     AssignmentId,
     LibraryOption,
+    MethodName,
     Out,
     Paths,
     ReportFormat,
     RuleName,
+    Translate,
     opened,
 )
 from crosstrace_services.cli.output import Output
@@ -21,7 +23,6 @@ from crosstrace_services.cli.output import Output
 app = typer.Typer()
 
 
-MethodName = Annotated[str, typer.Option(metavar="NAME", help="How to match.")]
 Include = Annotated[
     list[RuleName] | None, typer.Option(help="Count what this rule would exclude. May be repeated.")
 ]
@@ -45,6 +46,7 @@ def check(
     ] = False,
     include: Include = None,
     small_words: SmallWords = None,
+    translate: Translate = False,
 ) -> None:
     """Check submissions against a library. Nothing is stored in it without --keep."""
     output = Output(format, out, several=len(paths) > 1 or paths[0].is_dir())
@@ -54,7 +56,9 @@ def check(
             if isinstance(outcome, Failure):
                 output.fail(outcome)
             else:
-                output.write(outcome[0], decided(outcome[1], decisions))
+                path, report = outcome
+                report = target.translated(report) if translate else report
+                output.write(path, decided(report, decisions))
     output.finish()
 
 
@@ -73,6 +77,7 @@ def compare(
     method: MethodName = "default",
     include: Include = None,
     small_words: SmallWords = None,
+    translate: Translate = False,
 ) -> None:
     """Compare a submission with one source. No library is needed."""
     if pairs and not submission:
@@ -88,6 +93,7 @@ def compare(
                 output.fail(outcome)
             else:
                 ours, theirs, report = outcome
+                report = target.translated(report) if translate else report
                 output.write(ours, decided(report, decisions), f"{ours.stem}-{theirs.stem}")
     output.finish()
 

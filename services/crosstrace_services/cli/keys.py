@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from crosstrace.errors import needing
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.jobs.keys import Key, Keys, Role
 from crosstrace_services.cli.options import LibraryOption, TableFormat, read_settings, uses_cluster
-from crosstrace_services.cli.services import needing
 from crosstrace_services.cli.terminal import print_table
 from crosstrace_services.wiring import cluster_database
 

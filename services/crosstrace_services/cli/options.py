@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from crosstrace import Client, Library, Settings
 from crosstrace.errors import InvalidInput
-from crosstrace.methods import require_method
+from crosstrace.methods import NAMES
 from crosstrace_services.cli.terminal import progress_bars
 
 # A file that cannot be read is that file's error, and must not stop the run as a usage error.
@@ -30,6 +30,10 @@ LibraryOption = Annotated[
 
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a file for each report here.")]
+MethodName = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(NAMES)}.")]
+Translate = Annotated[
+    bool, typer.Option("--translate", help="Also show a machine translation of each passage.")
+]
 AssignmentId = Annotated[str | None, typer.Option(metavar="ID")]
 
 
@@ -75,8 +79,7 @@ def opened(library: Path | None, method: str = "default") -> Iterator[Library | 
     settings = read_settings()
     with progress_bars() as bars:
         if uses_gateway(library, settings):
-            require_method(method)
-            with Client(settings=settings, progress=bars) as client:
+            with Client(method=method, settings=settings, progress=bars) as client:
                 yield client
         else:
             with Library(library, method=method, settings=settings, progress=bars) as local:
@@ -88,4 +91,5 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidInput(f"CROSSTRACE_{str(first['loc'][0]).upper()}: {first['msg']}") from error
+        name = "__".join(step for step in first["loc"][:2] if isinstance(step, str)).upper()
+        raise InvalidInput(f"CROSSTRACE_{name}: {first['msg']}") from error

@@ -14,9 +14,10 @@ from crosstrace.errors import Unwritable
 from crosstrace.evaluation import measures
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import PEREIRA_LENGTHS, Distribution, Recipe, build_corpus
+from crosstrace.methods import OWN_INDEX, Methods, require_method
 from crosstrace.models.loader import Models
 from crosstrace.reports.wording import counted
-from crosstrace_services.cli.options import TableFormat, read_settings
+from crosstrace_services.cli.options import MethodName, TableFormat, read_settings
 from crosstrace_services.cli.terminal import print_table, progress_bars
 
 app = typer.Typer()
@@ -72,22 +73,30 @@ def corpus(
 @app.command()
 def train(
     collections: Annotated[list[Path], typer.Argument(help="Folders with src, susp and truth.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the classifier.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the result.")],
     pairs: Annotated[
         int, typer.Option(min=1, help="How many to take from a collection that lists pairs.")
     ] = 600,
     seed: Seed = 0,
+    method: MethodName = "default",
 ) -> None:
-    """Fit the classifier and its threshold, and score it on a held-out fifth."""
+    """Fit a method's classifier and thresholds, and score it on a held-out fifth."""
+    from crosstrace.training.published import train_published
     from crosstrace.training.train import train as fit
 
     if out.is_dir() or not os.access(out.parent, os.W_OK):
         raise Unwritable(f"cannot write {out}")
     with progress_bars() as bars:
-        training = fit(collections, Models(read_settings(), bars), pairs, seed, bars)
-    training.classifier.save(out)
+        models = Models(read_settings(), bars)
+        if method in OWN_INDEX:
+            training = train_published(collections, Methods(models)[method], pairs, seed, bars)
+            setting = f"{method.replace('-', '_').upper()}__TRAINED"
+        else:
+            require_method(method)
+            training, setting = fit(collections, models, pairs, seed, bars), "CLASSIFIER"
+    out.write_text(training.fitted.model_dump_json() + "\n", encoding="utf-8")
     _print_scores(training.held_out)
-    print(f"\nSaved {out}. To use it, set CROSSTRACE_CLASSIFIER to that path.")
+    print(f"\nSaved {out}. To use it, set CROSSTRACE_{setting} to that path.")
 
 
 def _breakdowns(evaluation: dict[str, object]) -> dict[str, object]:

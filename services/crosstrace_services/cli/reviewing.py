@@ -13,7 +13,14 @@ from crosstrace.errors import InvalidInput
 from crosstrace.reports.csv_format import render_assignment_csv
 from crosstrace.reports.text_format import printable
 from crosstrace.reports.wording import percent, tally
-from crosstrace_services.cli.options import LibraryOption, Out, ReportFormat, RuleName, opened
+from crosstrace_services.cli.options import (
+    LibraryOption,
+    Out,
+    ReportFormat,
+    RuleName,
+    Translate,
+    opened,
+)
 from crosstrace_services.cli.output import Output
 from crosstrace_services.cli.terminal import print_table
 
@@ -43,12 +50,14 @@ def report(
     out: Out = None,
     version: Annotated[int | None, typer.Option(min=1, help="The latest by default.")] = None,
     blind: Blind = False,
+    translate: Translate = False,
 ) -> None:
     """Show a stored report again, with what later submissions and reviewers have changed."""
     output = Output(format, out)
     with opened(library) as target:
         is_export = out or format != ReportFormat.text
         found = target.cases.report(id, version, blind, format.value if is_export else None)
+        found = target.translated(found) if translate else found
     output.write(Path(id), found)
     output.finish()
 

@@ -1,12 +1,10 @@
 """The commands that run services: serve, gateway, worker and migrate."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
-from crosstrace.errors import MissingExtra
+from crosstrace.errors import needing
 from crosstrace.jobs.job import Stage
 from crosstrace_services.cli.options import LibraryOption, read_settings
 from crosstrace_services.wiring import cluster_catalogue
@@ -15,16 +13,6 @@ app = typer.Typer()
 
 Host = Annotated[str, typer.Option(help="The address to listen on. Put TLS in front of any other.")]
 Port = Annotated[int, typer.Option(min=0, max=65535)]
-
-
-@contextmanager
-def needing(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise MissingExtra(
-            f"{error.name} is missing; install Crosstrace with the extra [{extra}]"
-        ) from error
 
 
 @app.command()

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from crosstrace import Added, Failure, Label, Library
-from crosstrace.methods import choose_method
+from crosstrace.errors import needing
+from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace.reports.text_format import printable
 from crosstrace.reports.wording import counted
@@ -20,7 +21,6 @@ from crosstrace_services.cli.options import (
     read_settings,
     uses_cluster,
 )
-from crosstrace_services.cli.services import needing
 from crosstrace_services.cli.terminal import (
     complain,
     complain_of,
@@ -103,7 +103,7 @@ def reindex(library: LibraryOption = None) -> None:
             with needing("cluster"):
                 catalogue = cluster_catalogue(settings)
             catalogue.store.database.require_current()
-            method = choose_method("default", Models(settings, bars))
+            method = Methods(Models(settings, bars)).default
             count = catalogue.rebuild(method, settings.threads, bars)
         else:
             with Library(library, settings=settings, progress=bars) as local:

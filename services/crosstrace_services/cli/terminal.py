@@ -16,7 +16,12 @@ if TYPE_CHECKING:
     from rich.progress import TaskID
 
 # Away from a terminal only these are announced: each can take minutes, and would look like a hang.
-_ANNOUNCED = {"Converting": " (first use only)", "Preparing": " (first use only)", "Waiting": ""}
+_ANNOUNCED = {
+    "Converting": " (first use only)",
+    "Preparing": " (first use only)",
+    "Building": "",
+    "Waiting": "",
+}
 
 
 def complain(subject: object, code: str, cause: str) -> None:

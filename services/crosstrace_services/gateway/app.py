@@ -14,10 +14,10 @@ from crosstrace.catalogue import Catalogue
 from crosstrace.jobs.job import Queue
 from crosstrace.jobs.keys import Keys
 from crosstrace.jobs.ledger import Ledger
-from crosstrace.methods import choose_method
+from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
-from crosstrace_services.gateway import jobs, library, page, privacy, reviews, submissions
+from crosstrace_services.gateway import choices, jobs, library, page, privacy, reviews, submissions
 from crosstrace_services.gateway.addresses import Resolver, resolve
 from crosstrace_services.gateway.chores import doing_chores
 from crosstrace_services.gateway.guard import Guard
@@ -62,11 +62,10 @@ def create_app(
     settings: Settings, catalogue: Catalogue, queue: Queue, resolver: Resolver = resolve
 ) -> FastAPI:
     database = catalogue.store.database
-    ledger = Ledger(catalogue.store, queue, settings.most_queued_jobs)
+    methods = Methods(Models(settings))
+    ledger = Ledger(catalogue.store, queue, settings.most_queued_jobs, methods)
     webhooks = Webhooks(database, settings.webhook_networks, resolver)
-    backend = Backend(
-        settings, catalogue, queue, ledger, webhooks, choose_method("default", Models(settings))
-    )
+    backend = Backend(settings, catalogue, queue, ledger, webhooks, methods)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -85,7 +84,7 @@ def create_app(
     app.state.backend = backend
     # The guard checks the key. This only has the OpenAPI document say so.
     documented = [Depends(HTTPBearer(auto_error=False))]
-    for routes in jobs, submissions, reviews, library, privacy:
+    for routes in jobs, submissions, reviews, library, choices, privacy:
         app.include_router(
             routes.router, prefix="/v1", dependencies=documented, responses=_PROBLEMS
         )

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from crosstrace.errors import CrosstraceError
+from crosstrace.jobs.errands import send_analyses
 from crosstrace.jobs.sweeper import resend_stalled, sweep_index
 from crosstrace.review.overview import summarise_recent
 from crosstrace.review.privacy import expire_everywhere
@@ -29,9 +30,13 @@ def doing_chores(backend: Backend) -> Iterator[None]:
         resend: 3,
         backend.webhooks.send_due: 0.5,
         partial(summarise_recent, backend.catalogue.store): 5,
+        partial(send_analyses, backend.catalogue.store, backend.queue, backend.methods): 1,
         partial(sweep_index, backend.catalogue): 2,
         partial(
-            expire_everywhere, backend.catalogue, backend.method, backend.settings.retention_days
+            expire_everywhere,
+            backend.catalogue,
+            backend.methods.default,
+            backend.settings.retention_days,
         ): 30,
     }
     stopped = threading.Event()

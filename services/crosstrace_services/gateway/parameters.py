@@ -9,7 +9,7 @@ from crosstrace.catalogue import Catalogue
 from crosstrace.jobs.job import Queue
 from crosstrace.jobs.keys import Key
 from crosstrace.jobs.ledger import Ledger
-from crosstrace.methods import Method
+from crosstrace.methods import Methods
 from crosstrace.review.cases import Cases
 from crosstrace.review.privacy import Privacy
 from crosstrace.settings import Settings
@@ -26,8 +26,8 @@ class Backend:
     queue: Queue
     ledger: Ledger
     webhooks: Webhooks
-    #: Only an erasure in an embedded library loads any of its models.
-    method: Method
+    #: Only an erasure in an embedded library loads any of their models.
+    methods: Methods
 
 
 async def _backend(request: Request) -> Backend:
@@ -47,7 +47,7 @@ async def _cases(backend: Parts, key: Caller) -> Cases:
 
 
 async def _privacy(backend: Parts, key: Caller) -> Privacy:
-    return Privacy(backend.catalogue, key, backend.method, backend.settings.retention_days)
+    return Privacy(backend.catalogue, key, backend.methods.default, backend.settings.retention_days)
 
 
 Reviews = Annotated[Cases, Depends(_cases)]

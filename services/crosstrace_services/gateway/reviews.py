@@ -1,18 +1,28 @@
 """The routes that show reports and assignments, and take reviewers' decisions."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 
 import anyio
 from fastapi import APIRouter, Query, Response
 
+from crosstrace.jobs.errands import request_translation
 from crosstrace.reports.csv_format import render_assignment_csv
 from crosstrace.reports.decisions import Decision
 from crosstrace.reports.formats import FORMATS
 from crosstrace.reports.json_format import render_json
 from crosstrace.review.overview import Assignment, Check
-from crosstrace_services.gateway.parameters import Id, Limit, OptionalId, Reviews, Text
-from crosstrace_services.gateway.shapes import AssignmentName, Page, ReportView
+from crosstrace.review.translating import with_known_translations
+from crosstrace_services.gateway.parameters import (
+    Caller,
+    Id,
+    Limit,
+    OptionalId,
+    Parts,
+    Reviews,
+    Text,
+)
+from crosstrace_services.gateway.shapes import AssignmentName, Page, ReportView, TranslationState
 
 router = APIRouter(tags=["Review"])
 
@@ -48,14 +58,23 @@ def list_checks(
 async def get_report(
     id: Id,
     cases: Reviews,
+    backend: Parts,
+    key: Caller,
     format: FormatName = "json",
     version: Annotated[int | None, Query(ge=1, description="The latest by default.")] = None,
     blind: Blind = False,
     export: Export = None,
+    translate: Annotated[
+        bool, Query(description="Show what `POST …/translation` has made.")
+    ] = False,
 ) -> Response:
     """The report of a job that has succeeded; 409 for any other."""
     chosen, export = FORMATS[format], export or (None if format in ("json", "html") else format)
     report = await anyio.to_thread.run_sync(cases.report, id, version, blind, export)
+    if translate:
+        store, model = backend.catalogue.store, backend.settings.translation_model
+        known = partial(store.translations, key.tenant, model=model)
+        report = await anyio.to_thread.run_sync(with_known_translations, report, model, known)
     body = await anyio.to_thread.run_sync(
         chosen.encode, report, limiter=_typesetting() if format == "pdf" else None
     )
@@ -66,6 +85,15 @@ async def get_report(
 def decide(id: Id, decision: Decision, cases: Reviews) -> Response:
     """Exclude a match, a source or what a rule covers, or count it again. Needs the role review."""
     return Response(render_json(cases.decide(id, decision)), media_type="application/json")
+
+
+@router.post("/checks/{id}/translation")
+def translate(id: Id, backend: Parts, key: Caller) -> TranslationState:
+    """Have the matched passages translated. Repeat it until `is_ready`. Needs the role review."""
+    store = backend.catalogue.store
+    return TranslationState(
+        is_ready=request_translation(store, backend.queue, backend.methods, key, id)
+    )
 
 
 @router.put("/checks/{id}/hold", status_code=204)

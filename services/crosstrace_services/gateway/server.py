@@ -12,7 +12,7 @@ from crosstrace.folder import LibraryFolder
 from crosstrace.jobs.keys import Keys
 from crosstrace.jobs.sweeper import resend_stalled
 from crosstrace.jobs.tasks import Tasks
-from crosstrace.methods import choose_method
+from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
 from crosstrace_services.gateway.app import create_app
@@ -34,13 +34,13 @@ def run_gateway(settings: Settings, host: str, port: int) -> None:
 def run_embedded(settings: Settings, library: Path, host: str, port: int) -> None:
     log_as_json()
     listener = _listen(host, port)
-    folder, queue = LibraryFolder(library, create=True), ThreadQueue()
+    methods = Methods(Models(settings))
+    folder, queue = LibraryFolder(library, True, methods.models.fingerprint), ThreadQueue()
     database = folder.store.database
     folder.probe()
     if not any(key.is_valid for key in Keys(database).all()):
         log.warning("there is no API key yet; `crosstrace keys create` makes one")
-    method = choose_method("default", Models(settings))
-    bench = Bench(folder, Tasks(database, queue), method, settings.allowance())
+    bench = Bench(folder, Tasks(database, queue), methods, settings.allowance())
     resend_stalled(database, queue, grace=0)
     # One more than the cores, since a task may be waiting for the folder's lock.
     queue.consume(Runner(bench).run, settings.threads + 1)

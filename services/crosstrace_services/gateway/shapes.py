@@ -1,7 +1,7 @@
 """The bodies of the gateway's answers."""
 
 from datetime import UTC, datetime
-from typing import Generic, Literal, Self, TypeVar
+from typing import Generic, Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, Field
 
@@ -43,6 +43,7 @@ class JobView(BaseModel):
     id: str
     status: Status
     kind: Kind
+    method: str
     name: str
     assignment: str | None
     stage: Stage | None = Field(description="Where the job is, or where it failed.")
@@ -62,7 +63,8 @@ class JobView(BaseModel):
         return cls(
             id=job.id,
             status=job.status,
-            kind=job.kind,
+            kind=cast(Kind, job.kind),
+            method=job.method,
             name=pseudonym(job.id) if key.is_blind and job.role == "submission" else job.name,
             assignment=job.assignment,
             stage=None if job.status == "succeeded" else Stage(job.stage),
@@ -130,6 +132,10 @@ class AssignmentName(BaseModel):
     checks: int
 
 
+class TranslationState(BaseModel):
+    is_ready: bool
+
+
 class AlignedPair(BaseModel):
     submission: Range
     source: Range
@@ -171,4 +177,5 @@ class ReportView(BaseModel):
     rules_off: list[Rule]
     small_words: int
     searched: Searched
+    translation_model: str | None
     text: str

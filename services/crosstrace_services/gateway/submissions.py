@@ -38,6 +38,7 @@ class Submitter:
         files: Sequence[UploadFile],
         label: Label = NO_LABEL,
         name: str | None = None,
+        method: str = "default",
         **switches: bool,
     ) -> list[JobView]:
         if self._webhook_url:
@@ -45,7 +46,9 @@ class Submitter:
 
         def store() -> list[JobView]:
             uploads = [_read(file, name, label) for file in files]
-            request = Request(kind, uploads, self._webhook_url, self._idempotency_key, **switches)
+            request = Request(
+                kind, uploads, self._webhook_url, self._idempotency_key, method=method, **switches
+            )
             return [
                 JobView.of(job, self._key)
                 for job in self._backend.ledger.submit(self._key, request)
@@ -84,6 +87,7 @@ Send = Annotated[Submitter, Depends(_submitter)]
 Labelled = Annotated[Label, Depends(_label)]
 Keep = Annotated[bool, Form(description="Make a checked submission a source for others.")]
 Template = Annotated[bool, Form(description="Text that every submission to `assignment` may have.")]
+MethodName = Annotated[str, Form(description="One that `GET /v1/methods` shows as enabled.")]
 Name = Annotated[str | None, Form(description="In place of the file's own name.")]
 
 
@@ -92,21 +96,32 @@ async def add_source(
     file: UploadFile, send: Send, label: Labelled, name: Name = None, template: Template = False
 ) -> JobView:
     """Add a source. It is searchable once the job has succeeded. Needs the role admin."""
-    return (await send.submit("source", [file], label, name, is_template=template))[0]
+    return (await send.submit("source", [file], label, name, "default", is_template=template))[0]
 
 
 @router.post("/checks", status_code=202)
 async def check(
-    file: UploadFile, send: Send, label: Labelled, name: Name = None, keep: Keep = False
+    file: UploadFile,
+    send: Send,
+    label: Labelled,
+    name: Name = None,
+    keep: Keep = False,
+    method: MethodName = "default",
 ) -> JobView:
     """Check a submission against the library. Only with `keep` is it a source for others."""
-    return (await send.submit("check", [file], label, name, keep=keep))[0]
+    return (await send.submit("check", [file], label, name, method, keep=keep))[0]
 
 
 @router.post("/comparisons", status_code=202)
-async def compare(file: UploadFile, source: UploadFile, send: Send, label: Labelled) -> JobView:
+async def compare(
+    file: UploadFile,
+    source: UploadFile,
+    send: Send,
+    label: Labelled,
+    method: MethodName = "default",
+) -> JobView:
     """Compare a submission with one source, which is not added to the library."""
-    return (await send.submit("comparison", [file, source], label))[0]
+    return (await send.submit("comparison", [file, source], label, method=method))[0]
 
 
 @router.post("/batches", status_code=202)
@@ -117,9 +132,13 @@ async def send_batch(
     kind: Annotated[Literal["check", "source"], Form()] = "check",
     keep: Keep = False,
     template: Template = False,
+    method: MethodName = "default",
 ) -> AcceptedBatch:
     """Start a job for each file, or each document in a ZIP or JSON Lines file: all, or none."""
-    jobs = await send.submit(kind, file, label, is_batch=True, keep=keep, is_template=template)
+    method = method if kind == "check" else "default"
+    jobs = await send.submit(
+        kind, file, label, None, method, is_batch=True, keep=keep, is_template=template
+    )
     return AcceptedBatch(id=jobs[0].batch or "", jobs=jobs)
 
 

@@ -11,11 +11,11 @@ from crosstrace_services.workers.inputs import unpack_candidates
 
 
 def work(claim: Claim, bench: Bench) -> Outcome:
-    job = claim.job
+    job, method = claim.job, bench.methods[claim.job.method]
     part, candidates, searched = unpack_candidates(claim.input)
-    sources = bench.store.sources(job.tenant, job.documents)
+    sources = bench.store.sources(job.tenant, job.documents, method.analysis)
     read = blanked(partial(sources.text, job.id), job.found.runs)
     # A twin's own copy may be in the index, and is readable here.
     others = [candidate for candidate in candidates if candidate.source != job.id]
-    runs = classify(part, read, job.label, others, sources, bench.method)
+    runs = classify(part, read, job.label, others, sources, method)
     return Outcome(runs=Result(runs=tuple(runs), searched=searched).model_dump_json().encode())

@@ -16,12 +16,14 @@ def work(claim: Claim, bench: Bench) -> Outcome:
     document = store.document(job.tenant, job.id)
     is_wanted = job.role in INDEXED and not store.find(job.tenant, document, job.role, job.key)
     with bench.catalogue.writing() as indexes:
-        entries = stored_entries(store, job.tenant, job.id, bench.method) if is_wanted else []
+        entries = (
+            stored_entries(store, job.tenant, job.id, bench.methods.default) if is_wanted else []
+        )
         for index in indexes if is_wanted else ():
             index.add(space(job.tenant, job.role), [(job.id, entries)])
             # A source that was removed meanwhile may have been swept before these were written.
             if not store.sources(job.tenant, job.documents).describe([job.id]):
-                index.remove(space(job.tenant, job.role), [job.id])
+                index.remove(job.tenant, [job.id])
 
     def save() -> Result:
         bench.catalogue.confirm(indexes)

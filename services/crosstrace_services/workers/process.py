@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crosstrace.jobs.job import Stage, Task
 from crosstrace.jobs.tasks import Tasks
-from crosstrace.methods import choose_method
+from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
 from crosstrace_services.logs import log_as_json
@@ -52,12 +52,12 @@ def _consume(stage: Stage, settings: Settings, work: "Mapping[str, Work]") -> No
     queue, catalogue = cluster_queue(settings), cluster_catalogue(settings)
     # Nothing is connected or loaded yet: CTranslate2 hangs in a child that is forked after its use.
     threads = max(settings.threads // settings.concurrency, 1)
-    method = choose_method("default", Models(settings.model_copy(update={"threads": threads})))
+    methods = Methods(Models(settings.model_copy(update={"threads": threads})))
 
     @cache
     def runner() -> Runner:
         tasks = Tasks(catalogue.store.database, queue)
-        bench = Bench(catalogue, tasks, method, settings.allowance(settings.concurrency))
+        bench = Bench(catalogue, tasks, methods, settings.allowance(settings.concurrency))
         return Runner(bench, {**WORK, **work})
 
     def run(*tasks: tuple[str, str, int, bool]) -> None:

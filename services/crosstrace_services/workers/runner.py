@@ -10,18 +10,19 @@ from crosstrace.errors import (
     CrosstraceError,
     InternalError,
     ModelUnavailable,
+    NotReady,
     OutdatedIndex,
     SourceRemoved,
     Unavailable,
     Unwritable,
     WorkerLost,
 )
-from crosstrace.jobs.job import Job, Message, Stage
+from crosstrace.jobs.job import Job, Message, Stage, job_fingerprint
 from crosstrace.jobs.tasks import LEASE_SECONDS, Claim, Outcome
-from crosstrace.methods import FINGERPRINT
 from crosstrace_services import metrics
 from crosstrace_services.workers import (
     classification,
+    errands,
     extraction,
     indexing,
     language_id,
@@ -92,15 +93,27 @@ class Runner:
             raise WorkerLost(
                 f"this document stopped the {claim.task.stage} worker {_ATTEMPTS} times"
             )
-        if claim.job.fingerprint != FINGERPRINT:
-            raise OutdatedIndex("another version of Crosstrace accepted this job; retry it")
-        return self._work[claim.task.stage](claim, self._bench)
+        job = claim.job
+        if job.fingerprint != job_fingerprint(self._bench.methods, job.method):
+            raise OutdatedIndex(
+                "a gateway of another version or settings accepted this job; retry it"
+            )
+        return (errands.work if job.subject else self._work[claim.task.stage])(claim, self._bench)
 
     @contextmanager
     def _failures_handled(self, claims: list[Claim]) -> Iterator[None]:
         try:
             yield
+        except NotReady as cause:
+            for claim in claims:
+                self._postpone(claim, cause, counts=False)
         except _OUTAGES as outage:
+            # A model that only some jobs need may never have been set up, so those are told.
+            job = claims[0].job
+            if isinstance(outage, ModelUnavailable) and (job.subject or job.method != "default"):
+                for claim in claims:
+                    self._fail(claim, outage)
+                return
             log.warning("waiting: %s", outage, extra={"job": claims[0].job.id})
             for claim in claims:
                 self._postpone(claim, outage, counts=False)
@@ -123,7 +136,7 @@ class Runner:
         with self._renewing:
             self._held.discard(claim)
         self._tasks.postpone(claim, _RETRY_SECONDS, counts)
-        _count_task(claim, "retried", code=error.code)
+        _count_task(claim, "waiting" if isinstance(error, NotReady) else "retried", code=error.code)
 
     def _fail(self, claim: Claim, error: CrosstraceError) -> None:
         _count_jobs(self._tasks.fail(claim, error))

@@ -10,7 +10,15 @@ from opensearchpy import OpenSearch, OpenSearchException
 from opensearchpy.helpers import streaming_bulk
 
 from crosstrace.errors import Unavailable
-from crosstrace.indexes.protocol import Entry, Hit, Query, spell_term, spell_terms, tenant_prefix
+from crosstrace.indexes.protocol import (
+    Entry,
+    Hit,
+    Query,
+    owner_prefix,
+    spell_term,
+    spell_terms,
+    tenant_prefix,
+)
 
 _MAPPINGS = {
     "dynamic": "strict",
@@ -18,6 +26,7 @@ _MAPPINGS = {
     "properties": {
         "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
         "tenant": {"type": "keyword", "doc_values": False},
+        "owner": {"type": "keyword", "doc_values": False},
         "source": {"type": "keyword"},
         "sentence": {"type": "integer", "index": False},
     },
@@ -26,7 +35,14 @@ _BULK_SENTENCES = 2000
 # An item's error, time-out and failed shards must come through, as well as its hits.
 _ANSWERS = ",".join(
     f"responses.{field}"
-    for field in ("status", "timed_out", "_shards.failed", "hits.hits._score", "hits.hits.fields")
+    for field in (
+        "status",
+        "timed_out",
+        "_shards.failed",
+        "hits.total",
+        "hits.hits._score",
+        "hits.hits.fields",
+    )
 )
 
 
@@ -58,12 +74,13 @@ class OpenSearchIndex:
             self._client.indices.delete(index=f"{self.name}-data", ignore_unavailable=True)
 
     def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
-        prefix = tenant_prefix(tenant)
+        prefix, owner = tenant_prefix(tenant), owner_prefix(tenant)
         actions = (
             {
                 "_id": f"{prefix}{source}{sentence:x}",
                 "terms": spell_terms(prefix, terms),
                 "tenant": prefix,
+                "owner": owner,
                 "source": source,
                 "sentence": sentence,
             }
@@ -86,9 +103,22 @@ class OpenSearchIndex:
             self._refresh()
 
     def remove(self, tenant: str, sources: Collection[str]) -> None:
-        if not sources:
-            return
-        chosen = [{"term": {"tenant": tenant_prefix(tenant)}}, {"terms": {"source": list(sources)}}]
+        if sources:
+            owned = {"term": {"owner": owner_prefix(tenant)}}
+            self._delete(owned, {"terms": {"source": list(sources)}})
+
+    def clear(self, tenant: str) -> None:
+        self._delete({"term": {"tenant": tenant_prefix(tenant)}})
+
+    def frequencies(self, tenant: str, terms: Sequence[int]) -> list[int]:
+        prefix = tenant_prefix(tenant)
+        queries = [{"term": {"terms": spell_term(prefix, term)}} for term in terms]
+        answers = self._answers(
+            [{"query": q, "size": 0, "track_total_hits": True} for q in queries]
+        )
+        return [answer["hits"]["total"]["value"] for answer in answers]
+
+    def _delete(self, *chosen: object) -> None:
         with _failures_named():
             # Deleting by query sees only what has been refreshed.
             self._refresh()
@@ -124,6 +154,7 @@ class OpenSearchIndex:
         limit: int,
         among: Collection[str] = (),
         without: Collection[str] = (),
+        by_boosts: bool = False,
     ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
         bounds: dict[str, Any] = {
@@ -133,35 +164,37 @@ class OpenSearchIndex:
         }
         # Beside a filter, terms would all be optional.
         bounds |= {"minimum_should_match": 1} if among else {}
-        body = [
-            line
-            for query in queries
-            if query
-            for line in (
-                {"allow_partial_search_results": False},
-                _request(prefix, query, bounds, limit),
-            )
-        ]
-        if not body:
-            return [[] for _ in queries]
+        found = iter(
+            self._answers([_request(prefix, q, bounds, limit, by_boosts) for q in queries if q])
+        )
+        return [_hits(next(found)) if query else [] for query in queries]
+
+    def _answers(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        if not requests:
+            return []
+        whole = {"allow_partial_search_results": False}
+        body = [line for request in requests for line in (whole, request)]
         with _failures_named():
             answer = self._client.msearch(body=body, index=self.name, filter_path=_ANSWERS)
-        items = answer.get("responses", [])
+        items: list[dict[str, Any]] = answer.get("responses", [])
         # Items fail one by one inside an answer of 200, and would read as having no hits.
-        if len(items) != len(body) // 2 or not all(map(_is_whole, items)):
+        if len(items) != len(requests) or not all(map(_is_whole, items)):
             raise Unavailable("the index answered only part of a search")
-        found = iter(items)
-        return [_hits(next(found)) if query else [] for query in queries]
+        return items
 
     def _refresh(self) -> None:
         if self._client.indices.refresh(index=self.name)["_shards"]["failed"]:
             raise Unavailable("a shard of the index is away")
 
 
-def _request(prefix: str, query: Query, bounds: dict[str, Any], limit: int) -> dict[str, Any]:
+def _request(
+    prefix: str, query: Query, bounds: dict[str, Any], limit: int, by_boosts: bool
+) -> dict[str, Any]:
     clauses = [
-        {"term": {"terms": {"value": spell_term(prefix, term), "boost": round(boost, 3)}}}
-        for term, boost in query.items()
+        {"constant_score": {"filter": {"term": {"terms": term}}, "boost": boost}}
+        if by_boosts
+        else {"term": {"terms": {"value": term, "boost": boost}}}
+        for term, boost in ((spell_term(prefix, t), round(b, 3)) for t, b in query.items())
     ]
     return {
         "query": {"bool": {"should": clauses, **bounds}},

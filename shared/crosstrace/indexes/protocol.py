@@ -1,7 +1,8 @@
 """What an index must do. It holds terms and ids, never text, and can be rebuilt from the store."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from crosstrace.arrays import Ints
@@ -24,16 +25,23 @@ class Hit(NamedTuple):
 
 #: Terms, any of which may match, each with its boost.
 Query = Mapping[int, float]
-#: `Index.search` for one tenant.
-Search = Callable[[Sequence[Query], int], list[list[Hit]]]
+#: OpenSearch refuses a query of over 1,024 clauses.
+MOST_QUERY_TERMS = 1000
 
 
 class Index(Protocol):
+    """`tenant` is a `space`, but for `remove`."""
+
     def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
         """Make the entries of each source id searchable. Adding them again changes nothing."""
 
     def remove(self, tenant: str, sources: Collection[str]) -> None:
-        """Removing a source that is not there changes nothing."""
+        """From all of the tenant's spaces. Removing a source that is not there changes nothing."""
+
+    def clear(self, tenant: str) -> None: ...
+
+    def frequencies(self, tenant: str, terms: Sequence[int]) -> list[int]:
+        """How many entries have each."""
 
     def count(self, tenant: str) -> int:
         """The tenant's sentences, with all that any process has added by now."""
@@ -45,25 +53,52 @@ class Index(Protocol):
         limit: int,
         among: Collection[str] = (),
         without: Collection[str] = (),
+        by_boosts: bool = False,
     ) -> list[list[Hit]]:
         """The tenant's best hits for each query, best first. A search that fails raises.
 
-        `among` and `without` are sources, and apply before the best hits are chosen.
+        `among` and `without` are sources, and apply before the best hits are chosen. With
+        `by_boosts` a score is the sum of the boosts of the terms found, alike in every index.
         """
+
+
+@dataclass(frozen=True)
+class Search:
+    """Among some of the sources in one space."""
+
+    index: Index
+    space: str
+    among: Collection[str] = ()
+    without: Collection[str] = ()
+    #: Whether there is only the source of a comparison.
+    is_pair: bool = False
+
+    def __call__(
+        self, queries: Sequence[Query], limit: int, by_boosts: bool = False
+    ) -> list[list[Hit]]:
+        return self.index.search(self.space, queries, limit, self.among, self.without, by_boosts)
+
+    def size(self) -> int:
+        return self.index.count(self.space)
+
+    def frequencies(self, terms: Sequence[int]) -> list[int]:
+        return self.index.frequencies(self.space, terms)
 
 
 #: The roles of the documents that are indexed. A template is read from the store.
 INDEXED: tuple[Role, ...] = ("reference", "submission")
 
 
-def space(tenant: str, role: Role) -> str:
-    """To an index, a tenant's kept submissions are another tenant. No tenant's name has a tab."""
-    return tenant if role == "reference" else f"{tenant}\t{role}"
+def space(tenant: str, role: Role, analysis: str = "") -> str:
+    """To an index, a tenant's kept submissions are another tenant, and so are the entries of a
+    method that has its own. No tenant's name has a tab.
+    """
+    return tenant if role == "reference" and not analysis else f"{tenant}\t{role}\t{analysis}"
 
 
-def unindex(index: Index, tenant: str, sources: Collection[str]) -> None:
-    for role in INDEXED:
-        index.remove(space(tenant, role), sources)
+def owner_prefix(tenant: str) -> str:
+    """The same for all of a tenant's spaces, and unlike the `tenant_prefix` of any."""
+    return tenant_prefix("\t" + tenant.partition("\t")[0])
 
 
 def tenant_prefix(tenant: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import mmap
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,15 @@ from typing import Any
 import tantivy
 
 from crosstrace.errors import DamagedLibrary
-from crosstrace.indexes.protocol import Entry, Hit, Query, spell_term, spell_terms, tenant_prefix
+from crosstrace.indexes.protocol import (
+    Entry,
+    Hit,
+    Query,
+    owner_prefix,
+    spell_term,
+    spell_terms,
+    tenant_prefix,
+)
 
 _WRITER_BYTES = 64_000_000
 
@@ -22,7 +30,7 @@ class TantivyIndex:
     def __init__(self, folder: Path | None = None) -> None:
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-        builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
+        builder.add_text_field("key", tokenizer_name="whitespace", index_option="basic")
         builder.add_unsigned_field("source", fast=True)
         builder.add_unsigned_field("sentence", fast=True)
         self._schema, self._folder = builder.build(), folder
@@ -37,12 +45,12 @@ class TantivyIndex:
         with self._writer() as writer:
             for source, entries in sources:
                 key, number = prefix + source, int(source, 16)
+                keys = f"{key} {prefix} {owner_prefix(tenant)}{source}"
                 writer.delete_documents_by_term("key", key)
                 for sentence, terms in entries:
                     document = tantivy.Document()
                     document.add_text("terms", spell_terms(prefix, terms))
-                    document.add_text("key", key)
-                    document.add_text("key", prefix)
+                    document.add_text("key", keys)
                     document.add_unsigned("source", number)
                     document.add_unsigned("sentence", sentence)
                     writer.add_document(document)
@@ -50,7 +58,15 @@ class TantivyIndex:
     def remove(self, tenant: str, sources: Collection[str]) -> None:
         with self._writer() as writer:
             for source in sources:
-                writer.delete_documents_by_term("key", tenant_prefix(tenant) + source)
+                writer.delete_documents_by_term("key", owner_prefix(tenant) + source)
+
+    def clear(self, tenant: str) -> None:
+        with self._writer() as writer:
+            writer.delete_documents_by_term("key", tenant_prefix(tenant))
+
+    def frequencies(self, tenant: str, terms: Sequence[int]) -> list[int]:
+        prefix = tenant_prefix(tenant)
+        return self._counts("terms", [spell_term(prefix, term) for term in terms])
 
     def search(
         self,
@@ -59,6 +75,7 @@ class TantivyIndex:
         limit: int,
         among: Collection[str] = (),
         without: Collection[str] = (),
+        by_boosts: bool = False,
     ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
         with _failures_named():
@@ -71,7 +88,9 @@ class TantivyIndex:
                 )
                 if sources
             ]
-            return [self._search(searcher, prefix, query, bounds, limit) for query in queries]
+            weigh = tantivy.Query.const_score_query if by_boosts else tantivy.Query.boost_query
+            wanted = (self._any_term(prefix, query, weigh) for query in queries)
+            return [self._search(searcher, query, bounds, limit) for query in wanted]
 
     def beside_removed(self) -> set[str]:
         """The sources in segments that still hold the terms of removed ones.
@@ -95,34 +114,39 @@ class TantivyIndex:
             writer.garbage_collect_files()
 
     def count(self, tenant: str) -> int:
-        everything = tantivy.Query.term_query(self._schema, "key", tenant_prefix(tenant), "basic")
         with _failures_named():
             self._index.reload()
-            result: Any = self._index.searcher().search(everything, 1, count=True)
-            return int(result.count)
+        return self._counts("key", [tenant_prefix(tenant)])[0]
+
+    def _counts(self, field: str, terms: Sequence[str]) -> list[int]:
+        queries = (tantivy.Query.term_query(self._schema, field, term, "basic") for term in terms)
+        with _failures_named():
+            searcher: Any = self._index.searcher()
+            return [searcher.search(query, 1, count=True).count for query in queries]
 
     def _any_of(self, keys: list[str]) -> tantivy.Query:
         return tantivy.Query.const_score_query(
             tantivy.Query.term_set_query(self._schema, "key", keys), 0
         )
 
+    def _any_term(
+        self, prefix: str, query: Query, weigh: Callable[[tantivy.Query, float], tantivy.Query]
+    ) -> tantivy.Query:
+        term_query, schema, should = tantivy.Query.term_query, self._schema, tantivy.Occur.Should
+        return tantivy.Query.boolean_query(
+            [
+                (should, weigh(term_query(schema, "terms", spell_term(prefix, t), "freq"), boost))
+                for t, boost in query.items()
+            ]
+        )
+
     def _search(
         self,
         searcher: tantivy.Searcher,
-        prefix: str,
-        query: Query,
+        wanted: tantivy.Query,
         bounds: list[tuple[tantivy.Occur, tantivy.Query]],
         limit: int,
     ) -> list[Hit]:
-        term_query, boosted = tantivy.Query.term_query, tantivy.Query.boost_query
-        clauses = [
-            (
-                tantivy.Occur.Should,
-                boosted(term_query(self._schema, "terms", spell_term(prefix, term), "freq"), boost),
-            )
-            for term, boost in query.items()
-        ]
-        wanted = tantivy.Query.boolean_query(clauses)
         if bounds:
             wanted = tantivy.Query.boolean_query([(tantivy.Occur.Must, wanted), *bounds])
         hits = searcher.search(wanted, limit, count=False).hits

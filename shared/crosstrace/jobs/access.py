@@ -18,7 +18,7 @@ def require(key: Key, role: Role) -> None:
 
 
 def visible_to(key: Key) -> ColumnElement[bool]:
-    tenants, own = jobs.c.tenant == key.tenant, jobs.c.key == key.id
+    tenants, own = (jobs.c.tenant == key.tenant) & jobs.c.subject.is_(None), jobs.c.key == key.id
     if not key.may(Role.review):
         return tenants & own
     return tenants & (own | jobs.c.assignment.in_(key.assignments)) if key.assignments else tenants
@@ -32,6 +32,7 @@ def find_job(database: Database, id_: str) -> Job | None:
 
 def job_for(database: Database, key: Key, id_: str) -> Job:
     job = find_job(database, id_)
-    if job and job.tenant == key.tenant and (job.key == key.id or key.reviews(job.assignment)):
+    is_ours = job and job.tenant == key.tenant and not job.subject
+    if job and is_ours and (job.key == key.id or key.reviews(job.assignment)):
         return job
     raise NotFound("there is no such job")

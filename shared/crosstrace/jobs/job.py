@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Protocol
 
 from crosstrace.documents import Label, Role
+from crosstrace.methods import Methods
 from crosstrace.result import Result
 from crosstrace.store.schema import jobs
 
@@ -23,6 +24,8 @@ class Stage(StrEnum):
 
 
 Kind = Literal["source", "check", "comparison"]
+#: Jobs that the service gives itself, and that no key sees.
+Errand = Literal["analysis", "translation"]
 Status = Literal["queued", "running", "succeeded", "failed"]
 
 # About how much of a job's time has gone when it reaches a stage.
@@ -37,7 +40,9 @@ class Job:
     tenant: str
     key: str | None
     batch: str | None
-    kind: Kind
+    kind: Kind | Errand
+    method: str
+    subject: str | None
     name: str
     title: str | None
     author: str | None
@@ -88,6 +93,11 @@ class Job:
 
 
 JOB_COLUMNS = [jobs.c[field.name] for field in fields(Job)]
+
+
+def job_fingerprint(methods: Methods, name: str) -> str:
+    """A worker whose settings give another would find too little, and refuses the job."""
+    return f"{methods.models.fingerprint} {methods[name].analysis}".strip()
 
 
 def derived_id(*traits: Any) -> str:

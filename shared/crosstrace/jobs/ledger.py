@@ -26,10 +26,12 @@ from crosstrace.jobs.job import (
     Status,
     Task,
     derived_id,
+    job_fingerprint,
 )
 from crosstrace.jobs.keys import Key, Role
 from crosstrace.jobs.tasks import add_tasks, send_after_commit
-from crosstrace.methods import FINGERPRINT
+from crosstrace.methods import Methods
+from crosstrace.own_indexes import is_enabled
 from crosstrace.store.schema import documents, jobs, uploads
 from crosstrace.store.store import Store
 
@@ -41,6 +43,7 @@ _INSERT = insert(jobs).returning(*JOB_COLUMNS)
 _UNFINISHED = select(func.count()).where(
     jobs.c.tenant == bindparam("tenant"),
     jobs.c.finished_at.is_(None),
+    jobs.c.subject.is_(None),
     (jobs.c.kind == "source") == bindparam("is_import"),
 )
 
@@ -56,6 +59,7 @@ class Request:
     #: Whether a check's submission becomes a source for others.
     keep: bool = False
     is_template: bool = False
+    method: str = "default"
 
     @property
     def role(self) -> DocumentRole:
@@ -70,7 +74,15 @@ class Request:
     @property
     def digest(self) -> str:
         files = [(file.name, file.sha256, file.label) for file in self.files]
-        traits = (self.kind, self.is_batch, self.webhook_url, self.keep, self.role, files)
+        traits = (
+            self.kind,
+            self.is_batch,
+            self.webhook_url,
+            self.keep,
+            self.role,
+            self.method,
+            files,
+        )
         return hashlib.sha256(repr(traits).encode()).hexdigest()
 
     def jobs(self) -> Iterator[Sequence[File] | Failure]:
@@ -89,7 +101,8 @@ class Request:
 
 
 class Ledger:
-    def __init__(self, store: Store, queue: Queue, most_queued: int) -> None:
+    def __init__(self, store: Store, queue: Queue, most_queued: int, methods: Methods) -> None:
+        self._methods = methods
         self._store, self._database = store, store.database
         self._queue, self._most_queued = queue, most_queued
 
@@ -101,6 +114,7 @@ class Ledger:
         if not key.reaches(assignment):
             raise Forbidden(f"this key is limited to the assignments {', '.join(key.assignments)}")
         require_assignment(request.role, request.files[0].label)
+        self._require_enabled(key, request.method)
         # A repeated request gets the same ids, so the database itself refuses a second set.
         seed = (key.id, request.idempotency_key or secrets.token_hex(16))
         digest = request.digest
@@ -154,6 +168,7 @@ class Ledger:
 
     def retry(self, key: Key, id_: str) -> Job:
         self._require_own(key, id_)
+        self._require_enabled(key, method := self.get(key, id_).method)
         fresh = {"error_code": None, "error_detail": None, "finished_at": None, "result": None}
         has_upload = select(uploads.c.job).where(uploads.c.job == id_).exists()
         recorded = (documents.c.id == id_) & (documents.c.state == "recorded")
@@ -170,7 +185,9 @@ class Ledger:
                 **fresh,
             )
             row = connection.execute(
-                change.values(fingerprint=FINGERPRINT).returning(*JOB_COLUMNS)
+                change.values(fingerprint=job_fingerprint(self._methods, method)).returning(
+                    *JOB_COLUMNS
+                )
             ).first()
             if row is None:
                 raise Conflict("only a failed job can be retried, and not if its file was at fault")
@@ -207,7 +224,8 @@ class Ledger:
                 "request": digest,
                 "webhook_url": request.webhook_url,
                 "is_bulk": is_import or waiting + number >= _PROMPT_CHECKS,
-                "fingerprint": FINGERPRINT,
+                "method": request.method,
+                "fingerprint": job_fingerprint(self._methods, request.method),
                 "status": "queued",
                 "stage": Stage.extraction.value,
                 "parts": 0,
@@ -227,6 +245,12 @@ class Ledger:
         queued = (job for job in accepted if job.status == "queued")
         first = [{Task(job.id, job.stage, 0, job.is_bulk): b""} for job in queued]
         return accepted, add_tasks(connection, first)
+
+    def _require_enabled(self, key: Key, name: str) -> None:
+        if not is_enabled(self._store, key.tenant, self._methods[name]):
+            raise Conflict(
+                f"an admin must first enable the method: `crosstrace methods enable {name}`"
+            )
 
     def _require_own(self, key: Key, id_: str) -> None:
         if self.get(key, id_).key != key.id:

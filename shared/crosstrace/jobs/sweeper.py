@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, func, select, update
 
 from crosstrace.catalogue import Catalogue
-from crosstrace.indexes.protocol import unindex
 from crosstrace.jobs.job import Queue, Task
 from crosstrace.store.database import Database
 from crosstrace.store.schema import jobs, tasks
@@ -73,7 +72,7 @@ def sweep_index(catalogue: Catalogue) -> None:
     for (tenant, state), ids in groups.items():
         with catalogue.writing() as indexes:
             for index in indexes:
-                unindex(index, tenant, ids)
+                index.remove(tenant, ids)
         if state == "removed":
             store.mark_swept(tenant, ids, time.time() + TASK_LIMIT_SECONDS)
         else:
@@ -83,7 +82,9 @@ def sweep_index(catalogue: Catalogue) -> None:
 def backlog(database: Database) -> tuple[Sequence[tuple[str, bool, int]], float]:
     """The tasks left, by stage and lane, and the age in seconds of the oldest unfinished job."""
     lanes = tasks.c.stage, tasks.c.is_bulk
-    oldest = select(func.min(jobs.c.created_at)).where(jobs.c.finished_at.is_(None))
+    oldest = select(func.min(jobs.c.created_at)).where(
+        jobs.c.finished_at.is_(None), jobs.c.subject.is_(None)
+    )
     with database.reading() as connection:
         rows = connection.execute(select(*lanes, func.count()).group_by(*lanes))
         depths = [(stage, is_bulk, count) for stage, is_bulk, count in rows]

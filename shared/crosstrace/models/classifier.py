@@ -67,9 +67,6 @@ class Classifier(BaseModel, frozen=True):
         except ValidationError as error:
             raise ModelUnavailable(f"{file} is not a file from `crosstrace train`") from error
 
-    def save(self, path: Path) -> None:
-        path.write_text(self.model_dump_json() + "\n", encoding="utf-8")
-
     @cached_property
     def name(self) -> str:
         return "classifier-" + hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]

@@ -81,7 +81,7 @@ def build_base(
     def embedded(tokens: Ints) -> Floats:
         return unit_rows(embeddings[rows[tokens]] - centre)
 
-    words = _frequent_words("en", _ENGLISH_WORDS)
+    words = whole_words("en")
     english = _encode_centred(words, encoder, "Preparing the lexicon: English", progress)
     initial = np.flatnonzero(~is_continuation)
     sample = initial[1 :: len(initial) // _SAMPLED_PIECES]
@@ -126,10 +126,10 @@ def build_base(
 def build_table(
     word_list: str, base: Table, space: Space, encoder: Encoder, threads: int, progress: Progress
 ) -> Table:
+    words = whole_words(word_list)
     if word_list == "en":
-        words, encoded = _frequent_words("en", _ENGLISH_WORDS), space.english
+        encoded = space.english
     else:
-        words = _frequent_words(word_list, _WHOLE_WORDS)
         task = f"Preparing the lexicon: {word_list}"
         encoded = _encode_centred(words, encoder, task, progress) @ space.projection
     vectors = _quantised(_word_vectors(words, encoded, base.keys, base.entries, base.vectors))
@@ -166,7 +166,12 @@ def _frequencies(word_list: str) -> dict[str, float]:
     return frequencies
 
 
-def _frequent_words(word_list: str, count: int) -> list[str]:
+def whole_words(word_list: str) -> list[str]:
+    """Those of a language's table, in the order of their tokens."""
+    return frequent_words(word_list, _ENGLISH_WORDS if word_list == "en" else _WHOLE_WORDS)
+
+
+def frequent_words(word_list: str, count: int) -> list[str]:
     return list(filter(_WORD.fullmatch, _frequencies(word_list)))[:count]
 
 

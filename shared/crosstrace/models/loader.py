@@ -1,25 +1,38 @@
 """Loads each model when it is first needed, and prepares it if the cache lacks it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+from urllib.parse import quote
 
 from crosstrace.arrays import Floats
-from crosstrace.errors import ModelUnavailable
+from crosstrace.errors import ModelUnavailable, needing
 from crosstrace.models import labse
 from crosstrace.models.cache import built_once
+from crosstrace.models.embeddings import Embeddings, embeddings_name
 from crosstrace.models.encoder import Encoder
+from crosstrace.models.glossary import Glossary
 from crosstrace.models.lexicon import RECIPE, Lexicon, Table
+from crosstrace.models.translation.families import Family, family_of
+from crosstrace.models.translation.published import label, published_files
+from crosstrace.parameters import EmbeddingParameters
 from crosstrace.progress import Progress, silent
 from crosstrace.settings import Settings
+
+if TYPE_CHECKING:
+    from crosstrace.models.translation.translator import Translator
 
 _Model = TypeVar("_Model")
 
 ENCODER_NAME = f"{labse.NAME}@{labse.REVISION[:12]}"
 LEXICON_NAME = f"lexicon-{RECIPE}-wordfreq-{version('wordfreq')}"
+# Raise this with any change to the normaliser, the sentence splitter, the tokenizer or the terms.
+_ANALYSIS = 3
+#: Everything that stored parts and the index depend on, but for a glossary.
+FINGERPRINT = f"{ENCODER_NAME} {LEXICON_NAME} analysis-{_ANALYSIS} sentencex-{version('sentencex')}"
 
 
 class Models:
@@ -28,28 +41,54 @@ class Models:
         self._progress = progress
         self._folder = settings.cache / f"labse-{labse.REVISION[:12]}"
         self._loaded: dict[str, Any] = {}
-        self._encoder_lock, self._lexicon_lock = RLock(), RLock()
+        self._locks: dict[str, RLock] = {}
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        return Glossary.load(self.settings.glossary)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return " ".join([FINGERPRINT, *self.glossary.names])
 
     @property
     def encoder(self) -> Encoder:
-        return self._once("encoder", self._encoder_lock, self._load_encoder)
+        return self._once("encoder", self._load_encoder)
 
     @property
     def lexicon(self) -> Lexicon:
-        return self._once("lexicon", self._lexicon_lock, self._load_lexicon)
+        return self._once("lexicon", self._load_lexicon)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         return self.encoder.encode(texts)
 
-    def _once(self, name: str, lock: RLock, load: Callable[[], _Model]) -> _Model:
-        with lock:
+    @property
+    def translation_family(self) -> Family:
+        return self._once("family", lambda: family_of(self._translator_folder()))
+
+    @property
+    def translator(self) -> "Translator":
+        return self._once("translator", self._load_translator)
+
+    def embeddings(self, chosen: EmbeddingParameters) -> Embeddings:
+        def train(target: Path) -> None:
+            with needing("methods"):
+                from crosstrace.models.embeddings_recipe import train_embeddings
+            lexicon, threads = self.lexicon, self.settings.threads
+            train_embeddings(chosen, lexicon, self.glossary, threads, self._progress).save(target)
+
+        folder = self._folder / LEXICON_NAME / embeddings_name(chosen, self.glossary)
+        return self._once(folder.name, lambda: Embeddings.load(built_once(folder, train)))
+
+    def _once(self, name: str, load: Callable[[], _Model]) -> _Model:
+        with self._locks.setdefault(name, RLock()):
             if name not in self._loaded:
                 self._loaded[name] = load()
             return cast(_Model, self._loaded[name])
 
     def _published(self) -> Path:
         find = partial(labse.published_files, self.settings.encoder_model)
-        return self._once("published", self._encoder_lock, find)
+        return self._once("published", find)
 
     def _load_encoder(self) -> Encoder:
         def convert(target: Path) -> None:
@@ -64,6 +103,27 @@ class Models:
         try:
             return Encoder(folder, self.settings.threads)
         except Exception as error:  # Three libraries, each with its own kinds of error.
+            raise ModelUnavailable(f"cannot load {folder} ({error}); delete it") from error
+
+    def _translator_folder(self) -> Path:
+        model = self.settings.translation_model
+
+        def convert(target: Path) -> None:
+            with needing("methods"):
+                from crosstrace.models.translation.conversion import convert_translator
+            self._progress(f"Converting {model}", 0, 1)
+            convert_translator(*published_files(model), target)
+            self._progress(f"Converting {model}", 1, 1)
+
+        return built_once(self.settings.cache / "translators" / quote(label(model), ""), convert)
+
+    def _load_translator(self) -> "Translator":
+        with needing("methods"):
+            from crosstrace.models.translation.translator import Translator
+        folder, family = self._translator_folder(), self.translation_family
+        try:
+            return Translator(folder, family, self.settings.threads)
+        except (RuntimeError, OSError) as error:
             raise ModelUnavailable(f"cannot load {folder} ({error}); delete it") from error
 
     def _load_lexicon(self) -> Lexicon:

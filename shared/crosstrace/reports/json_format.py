@@ -35,6 +35,7 @@ def report_as_dict(report: Report) -> dict[str, Any]:
         "rules_off": report.rules_off,
         "small_words": report.small_words,
         "searched": asdict(report.searched),
+        "translation_model": report.translation_model,
         "text": report.text,
     }
 

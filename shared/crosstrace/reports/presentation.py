@@ -10,6 +10,7 @@ import regex
 from crosstrace.documents import Pair
 from crosstrace.reports import wording
 from crosstrace.reports.report import ERASED_SOURCE, Match, Passage, Report
+from crosstrace.text.languages import language_name
 from crosstrace.text.span import Span, joined
 
 Shown = dict[str, Any]
@@ -42,7 +43,7 @@ def present(report: Report) -> Shown:
             "credit": [_plain(each) for each in wording.credit(passage)],
             "url": _plain(passage.url or ""),
             "relation": wording.RELATIONS[source.relation],
-            "language": wording.language_name(passage.language),
+            "language": language_name(passage.language),
             "share": wording.percent(source.share),
             "excluded": wording.percent(source.excluded_share) if source.excluded_share else "",
             "matches": wording.counted(source.matches, "match", "matches"),
@@ -52,7 +53,7 @@ def present(report: Report) -> Shown:
         for passage in [report.matches[first[source.id] - 1].source]
     ]
     matches = [
-        _match(number, match, sources[numbers[match.source.id] - 1])
+        _match(number, match, sources[numbers[match.source.id] - 1], report)
         for number, match in enumerate(report.matches, 1)
     ]
     owners = _owners(report, numbers)
@@ -79,13 +80,18 @@ def present(report: Report) -> Shown:
     }
 
 
-def _match(number: int, match: Match, source: Shown) -> Shown:
+def _match(number: int, match: Match, source: Shown, report: Report) -> Shown:
     ours, theirs = match.submission, match.source
     missing = (
         "The source has been erased." if theirs.name == ERASED_SOURCE else "Not shown to this key."
     )
     rows = [
-        {"ours": _cut(ours, pair.submission), "theirs": _cut(theirs, pair.source)}
+        {
+            "ours": _cut(ours, pair.submission),
+            "theirs": _cut(theirs, pair.source),
+            "ours_english": _english(ours, pair.submission),
+            "theirs_english": _english(theirs, pair.source),
+        }
         for pair in (_rows(match) if theirs.text else [Pair(ours.span, theirs.span)])
     ]
     return {
@@ -97,6 +103,9 @@ def _match(number: int, match: Match, source: Shown) -> Shown:
         "confidence": f"{match.confidence:.2f}",
         "is_excluded": match.excluded is not None,
         "standing": wording.standing(match),
+        "untranslated": [
+            note for side in (ours, theirs) if (note := wording.untranslated(report, side))
+        ],
         "note": _plain(match.note or ""),
         "ours": {"place": wording.place(ours), **_tongue(ours.language)},
         "theirs": {"place": wording.place(theirs), **_tongue(theirs.language)},
@@ -191,6 +200,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         "Length": wording.counted(report.characters, "character"),
         "Searched": wording.searched(report),
         "Models": ", ".join(report.searched.models),
+        wording.MACHINE_TRANSLATION: report.translation_model
+        and f"{report.translation_model}. It may be wrong, and is no evidence.",
         "Small matches": f"Under {report.small_words} words",
         "Exclusions turned off": off,
         "Report": report.id and f"{report.id}, version {report.version} of {report.versions}",
@@ -202,7 +213,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
 def _tongue(code: str) -> Shown:
     return {
         "code": code,
-        "language": wording.language_name(code),
+        "language": language_name(code),
         "is_leftwards": code in _LEFTWARDS,
     }
 
@@ -210,6 +221,12 @@ def _tongue(code: str) -> Shown:
 def _cut(passage: Passage, span: Span) -> str:
     text = passage.text[max(span.start - passage.start, 0) : max(span.end - passage.start, 0)]
     return _plain(" ".join(text.split()))
+
+
+def _english(passage: Passage, span: Span) -> str:
+    """Of the sentences whose middle lies in the span."""
+    own = (s.english for s in passage.translation if span.start <= (s.start + s.end) / 2 < span.end)
+    return _plain(" ".join(own))
 
 
 def _plain(text: str) -> str:

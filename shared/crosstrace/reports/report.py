@@ -22,6 +22,15 @@ SMALL_WORDS = 8
 
 
 @dataclass(frozen=True)
+class Translated:
+    """A sentence of a passage, and a machine's English for it."""
+
+    start: int
+    end: int
+    english: str
+
+
+@dataclass(frozen=True)
 class Passage:
     start: int
     end: int
@@ -29,6 +38,8 @@ class Passage:
     text: str
     #: Empty for a format without pages.
     pages: tuple[int, ...]
+    #: Only on request.
+    translation: tuple[Translated, ...] = field(default=(), kw_only=True)
 
     @property
     def span(self) -> Span:
@@ -100,6 +111,8 @@ class Report:
     version: int = 1
     versions: int = 1
     is_held: bool = False
+    #: If a machine translation of the passages was asked for.
+    translation_model: str | None = None
 
     @property
     def characters(self) -> int:

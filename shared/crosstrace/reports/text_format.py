@@ -5,7 +5,17 @@ import textwrap
 import regex
 
 from crosstrace.reports.report import Match, Passage, Report
-from crosstrace.reports.wording import RELATIONS, credit, percent, place, searched, standing, tally
+from crosstrace.reports.wording import (
+    MACHINE_TRANSLATION,
+    RELATIONS,
+    credit,
+    percent,
+    place,
+    searched,
+    standing,
+    tally,
+    untranslated,
+)
 
 _WIDTH = 100
 # Of a long passage, this much of each end is shown.
@@ -24,20 +34,22 @@ def render_text(report: Report) -> str:
     lines += [f"  Not checked, {place(each)}: {each.detail}" for each in report.unchecked]
     lines += [f"  Flag, {place(flag)}: {printable(flag.detail)}" for flag in report.flags]
     for number, match in enumerate(report.matches, 1):
-        lines += ["", *_match_lines(number, match, is_stored=bool(report.id))]
+        lines += ["", *_match_lines(number, match, report)]
     lines += [
         "",
         f"Searched {searched(report)}.",
         f"Models: {', '.join(report.searched.models)}",
         f"SHA-256 of the file: {report.sha256}",
     ]
+    if report.translation_model:
+        lines.append(f"{MACHINE_TRANSLATION}: {printable(report.translation_model)}")
     lines += [f"Report {report.id}, version {report.version} of {report.versions}."] * bool(
         report.id
     )
     return "\n".join(lines) + "\n"
 
 
-def _match_lines(number: int, match: Match, is_stored: bool) -> list[str]:
+def _match_lines(number: int, match: Match, report: Report) -> list[str]:
     source, is_reference = match.source, match.source.relation == "reference"
     about = [
         ", ".join(
@@ -48,7 +60,9 @@ def _match_lines(number: int, match: Match, is_stored: bool) -> list[str]:
         ),
         standing(match),
         match.note and f"Note: {match.note}",
-        f"Match {match.id}" * is_stored,
+        f"Match {match.id}" * bool(report.id),
+        untranslated(report, match.submission),
+        untranslated(report, source),
     ]
     link = " of" if is_reference else ", shared with"
     return [
@@ -61,10 +75,17 @@ def _match_lines(number: int, match: Match, is_stored: bool) -> list[str]:
 
 
 def _passage_lines(label: str, passage: Passage) -> list[str]:
-    text = " ".join(regex.sub(r"\p{Bidi_Control}", "", passage.text).split())
+    lines = [f"   {label} ({passage.language}), {place(passage)}:"]
+    lines += _wrapped(passage.text, passage.language)
+    if english := " ".join(each.english for each in passage.translation):
+        lines += [f"   {MACHINE_TRANSLATION}, which may be wrong:", *_wrapped(english, "en")]
+    return lines
+
+
+def _wrapped(text: str, language: str) -> list[str]:
+    text = " ".join(regex.sub(r"\p{Bidi_Control}", "", text).split())
     if len(text) > 3 * _SHOWN:
         text = f"{text[:_SHOWN]} […] {text[-_SHOWN:]}"
     # Chinese, Japanese and Korean characters take two columns.
-    width = _WIDTH // 2 if passage.language in ("zh", "ja", "ko") else _WIDTH
-    body = textwrap.wrap(printable(text), width, initial_indent="     ", subsequent_indent="     ")
-    return [f"   {label} ({passage.language}), {place(passage)}:", *body]
+    width = _WIDTH // 2 if language in ("zh", "ja", "ko") else _WIDTH
+    return textwrap.wrap(printable(text), width, initial_indent="     ", subsequent_indent="     ")

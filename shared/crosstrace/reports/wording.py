@@ -1,10 +1,9 @@
 """The words in which every format speaks of a report. None says who took what from whom."""
 
-from functools import cache
-
 from crosstrace.documents import Relation
 from crosstrace.layout import Flag, FlagKind, Unchecked, name_pages
 from crosstrace.reports.report import Match, Passage, Report, SourcePassage
+from crosstrace.text.languages import language_name
 
 KINDS = {"verbatim": "Same words", "paraphrase": "Reworded", "translation": "Translated"}
 RELATIONS: dict[Relation, str] = {
@@ -29,6 +28,7 @@ FLAGS: dict[FlagKind, str] = {
     "hidden_characters": "Hidden characters",
     "hidden_text": "Hidden text",
 }
+MACHINE_TRANSLATION = "Machine translation"
 CAUTION = (
     "This report shows where two texts say the same. It does not say who wrote first, "
     "or whether anything wrong was done."
@@ -64,6 +64,16 @@ def standing(match: Match) -> str:
     return f"Counted on request: {REASONS[match.rules[0]]}" if match.rules else ""
 
 
+def untranslated(report: Report, passage: Passage) -> str:
+    """Why a passage lacks the machine translation that was asked for, if it does."""
+    lacks = passage.text and passage.language != "en" and not passage.translation
+    return (
+        f"No machine translation from {language_name(passage.language)}"
+        if report.translation_model and lacks
+        else ""
+    )
+
+
 def credit(source: SourcePassage) -> list[str]:
     assignment = source.assignment and f"assignment {source.assignment}"
     return [each for each in (source.title, source.author, assignment) if each]
@@ -74,10 +84,3 @@ def searched(report: Report) -> str:
     others = f" and {counted(covered.submissions, 'kept submission')}" * bool(covered.submissions)
     sources = counted(covered.sources - covered.submissions, "source")
     return f"{sources}{others} by the {covered.method} method"
-
-
-@cache
-def language_name(code: str) -> str:
-    from babel import Locale
-
-    return str(Locale("en").languages.get(code, code))

@@ -23,6 +23,8 @@ Action = Literal[
     "erased",
     "expired",
     "set_retention",
+    "enabled",
+    "disabled",
 ]
 
 
@@ -32,7 +34,7 @@ class Entry(BaseModel):
     key: str
     holder: str
     action: Action
-    #: The id of a check or a source, or the name of an assignment.
+    #: The id of a check or a source, or the name of an assignment or a method.
     subject: str
     detail: str
 

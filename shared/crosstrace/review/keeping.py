@@ -9,7 +9,6 @@ from sqlalchemy import insert, select
 from crosstrace.documents import Document
 from crosstrace.jobs.access import find_job
 from crosstrace.jobs.job import Stage
-from crosstrace.methods import FINGERPRINT
 from crosstrace.result import Result
 from crosstrace.review.versions import add_versions
 from crosstrace.store.database import Database
@@ -17,7 +16,7 @@ from crosstrace.store.schema import documents, jobs
 
 
 def record_check(
-    database: Database, tenant: str, id_: str, document: Document, found: Result
+    database: Database, tenant: str, id_: str, document: Document, found: Result, fingerprint: str
 ) -> None:
     """A submission that is checked again gains a version for each source that is new to it."""
     with database.writing() as connection:
@@ -41,7 +40,8 @@ def record_check(
                 "kept": id_,
                 "request": "",
                 "is_bulk": False,
-                "fingerprint": FINGERPRINT,
+                "fingerprint": fingerprint,
+                "method": found.searched and found.searched.method,
                 "status": "succeeded",
                 "stage": Stage.merge.value,
                 "parts": 0,

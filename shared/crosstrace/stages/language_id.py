@@ -2,7 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -40,26 +41,36 @@ def identify_languages(text: str) -> Outline:
     labelled = [(_language_of(span.cut(view.text), usual), span) for span in _paragraphs(view.text)]
     spans: list[Span] = []
     languages: list[str] = []
-    foreign: list[tuple[str, Span]] = []
     for language, group in groupby(labelled, key=lambda pair: pair[0]):
         paragraphs = [span for _, span in group]
         sentences = split_sentences(view.text, paragraphs[0].hull(paragraphs[-1]), language)
         spans += sentences
         languages += [language] * len(sentences)
-        if sentences and language not in MATCHABLE and language != UNDETERMINED:
-            foreign.append((language, sentences[0].hull(sentences[-1])))
-    if sum(count_words(span.cut(view.text)) for _, span in foreign) < FEWEST_WORDS:
-        foreign = []
-    unchecked = tuple(
-        Unchecked(
-            view.original(span),
-            "unsupported_language",
-            f"text in '{language}' cannot be matched across languages",
-        )
-        for language, span in foreign
-    )
     rows = np.array(spans, dtype=np.int64).reshape(-1, 2)
-    return Outline(view.original_spans(rows), tuple(languages), unchecked)
+    outline = Outline(view.original_spans(rows), tuple(languages), ())
+    foreign = set(languages) - MATCHABLE - {UNDETERMINED}
+    return replace(outline, unchecked=unmatched(text, outline, foreign)) if foreign else outline
+
+
+def unmatched(
+    text: str, outline: Outline, languages: Collection[str], how: str = ""
+) -> tuple[Unchecked, ...]:
+    """The text in these languages, if there is enough of it to be sure of."""
+    stretches = []
+    for language, group in groupby(outline.sentences(text), key=lambda each: each.language):
+        if language in languages and (own := [each for each in group if each.text]):
+            words = sum(count_words(each.text) for each in own)
+            stretches.append((language, own[0].span.hull(own[-1].span), words))
+    if sum(words for _, _, words in stretches) < FEWEST_WORDS:
+        return ()
+    return tuple(
+        Unchecked(
+            span,
+            "unsupported_language",
+            f"text in '{language}' cannot be matched across languages {how}".strip(),
+        )
+        for language, span, _ in stretches
+    )
 
 
 def _vote(text: str) -> str:

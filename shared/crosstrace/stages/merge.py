@@ -1,12 +1,13 @@
 """Merge: joins the runs of a submission's parts into one run for each passage."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import reduce
 
 from crosstrace.documents import Pair, Run
 from crosstrace.models.classifier import Thresholds
 from crosstrace.text.languages import LETTERS_PER_CHARACTER, same_language
-from crosstrace.text.span import covered
+from crosstrace.text.span import Span, covered
 
 # Runs this close in both texts are one passage with a sentence or two rewritten or moved.
 _NEAR = 250
@@ -15,13 +16,34 @@ _NEAR = 250
 _REDUNDANT = 0.5
 
 
-def merge(runs: Iterable[Run]) -> list[Run]:
+def merge(runs: Iterable[Run], near: int = _NEAR) -> list[Run]:
     """In the submission's order. Runs of different sources are never joined or dropped."""
-    by_source = defaultdict(list)
-    for run in runs:
-        by_source[run.source].append(run)
-    merged = [run for group in by_source.values() for run in _without_repeats(_joined(group))]
-    return sorted(merged, key=lambda run: (run.extent.submission, -run.confidence))
+    groups = _grouped(with_neighbours_joined(runs, near), lambda run: run.source)
+    return _in_order(run for group in groups for run in _without_repeats(group))
+
+
+def with_neighbours_joined(runs: Iterable[Run], near: int) -> list[Run]:
+    groups = _grouped(runs, lambda run: run.source)
+    return [run for group in groups for run in _joined(group, near)]
+
+
+def one_source_each(runs: Iterable[Run]) -> list[Run]:
+    """Of runs that overlap, the one that is longest in its source.
+
+    Library sources, peers and the author's own work are thinned apart: none may hide another.
+    """
+    kept: list[Run] = []
+    for group in _grouped(runs, lambda run: run.relation):
+        spans: list[Span] = []
+        for run in sorted(group, key=lambda run: -run.extent.source.length):
+            if not any(map(run.extent.submission.overlap, spans)):
+                spans.append(run.extent.submission)
+                kept.append(run)
+    return _in_order(kept)
+
+
+def joined_runs(runs: Iterable[Run]) -> Run:
+    return reduce(_join, runs)
 
 
 def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds) -> list[Run]:
@@ -43,15 +65,26 @@ def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds)
     return [run for run in runs if not is_echo(run)]
 
 
-def _joined(runs: list[Run]) -> list[Run]:
+def _grouped(runs: Iterable[Run], key: Callable[[Run], str]) -> Iterable[list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return groups.values()
+
+
+def _in_order(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (run.extent.submission, -run.confidence))
+
+
+def _joined(runs: list[Run], near: int) -> list[Run]:
     done: list[Run] = []
     reachable: list[Run] = []
     for run in sorted(runs, key=lambda run: (run.extent, run.confidence)):
-        horizon = run.extent.submission.start - _NEAR
+        horizon = run.extent.submission.start - near
         done += [other for other in reachable if other.extent.submission.end < horizon]
         reachable = [other for other in reachable if other.extent.submission.end >= horizon]
         for other in list(reachable):
-            if other.extent.source.distance(run.extent.source) <= _NEAR:
+            if other.extent.source.distance(run.extent.source) <= near:
                 reachable.remove(other)
                 run = _join(other, run)
         reachable.append(run)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import regex
 
-from crosstrace.documents import Pair, Part, Run
+from crosstrace.documents import Outline, Pair, Run
 from crosstrace.stages.classification.copies import Excerpt, find_copies
 from crosstrace.text.span import Span, joined
 
@@ -31,20 +31,13 @@ def find_templates(text: str, language: str, templates: Mapping[str, str]) -> tu
     )
 
 
-def without_templates(part: Part, runs: Sequence[Run]) -> Part:
-    """A sentence that is the template's keeps its number and has no tokens."""
-    if not runs:
-        return part
-    inside = np.zeros(len(part.spans), dtype=np.int64)
+def without_templates(outline: Outline, runs: Sequence[Run]) -> Outline:
+    starts, ends = outline.spans.T
+    inside = np.zeros(len(starts), dtype=np.int64)
     for start, end in joined(run.extent.submission for run in runs):
-        inside += np.maximum(
-            np.minimum(part.spans[:, 1], end) - np.maximum(part.spans[:, 0], start), 0
-        )
-    is_own = inside < _MOST_OF_SENTENCE * (part.spans[:, 1] - part.spans[:, 0])
-    counts = np.diff(part.bounds)
-    kept = np.repeat(is_own, counts)
-    bounds = np.append(0, np.cumsum(counts * is_own))
-    return replace(part, tokens=part.tokens[kept], spellings=part.spellings[kept], bounds=bounds)
+        inside += np.maximum(np.minimum(ends, end) - np.maximum(starts, start), 0)
+    theirs = np.flatnonzero(inside >= _MOST_OF_SENTENCE * (ends - starts))
+    return replace(outline, skipped=frozenset(theirs.tolist()))
 
 
 def blanked(read: Callable[[Span], str], runs: Sequence[Run]) -> Callable[[Span], str]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from crosstrace.arrays import Floats, Ints
 from crosstrace.documents import Outline, Part
+from crosstrace.models.glossary import Glossary
 from crosstrace.models.lexicon import Lexicon
 from crosstrace.text.tokens import NUMBER
-from crosstrace.text.view import normal_text
 
 # A language's hundred or so commonest words weigh less than this.
 _LEAST_WEIGHT = 1.0
@@ -29,8 +29,8 @@ class Terms:
     strengths: Floats
 
 
-def translate(text: str, outline: Outline, lexicon: Lexicon) -> Part:
-    sentences = [normal_text(text[start:end]) for start, end in outline.spans.tolist()]
+def translate(text: str, outline: Outline, lexicon: Lexicon, glossary: Glossary) -> Part:
+    sentences = [glossary.apply(each.text, each.language) for each in outline.sentences(text)]
     tokens, spellings, bounds = zip(
         *(lexicon[name].tokenise(sentences[at]) for name, at in _stretches(outline.languages)),
         strict=True,

@@ -3,6 +3,8 @@
 Times are seconds since 1970.
 """
 
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -74,7 +76,7 @@ documents = Table(
 )
 
 
-def _pieces(name: str) -> Table:
+def _pieces(name: str, owner: str = "documents") -> Table:
     return Table(
         name,
         metadata,
@@ -84,7 +86,7 @@ def _pieces(name: str) -> Table:
         Column(
             "document",
             _Serial,
-            ForeignKey("documents.serial", ondelete="CASCADE"),
+            ForeignKey(f"{owner}.serial", ondelete="CASCADE"),
             nullable=False,
             index=True,
         ),
@@ -97,6 +99,48 @@ def _pieces(name: str) -> Table:
 texts = _pieces("texts")
 #: Its sentences, as packed parts.
 parts = _pieces("parts")
+
+
+def _of_document(**options: Any) -> Column[int]:
+    owner = ForeignKey("documents.serial", ondelete="CASCADE")
+    return Column("document", _Serial, owner, nullable=False, **options)
+
+
+#: Its sentences in English, as far as a method or a reviewer has asked for them.
+translations = Table(
+    "translations",
+    metadata,
+    _of_document(primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, primary_key=True),
+    Column("english", Text, nullable=False),
+)
+
+#: What a method with an index of its own has made of a document.
+analyses = Table(
+    "analyses",
+    metadata,
+    Column("serial", _Serial, primary_key=True),
+    _of_document(),
+    Column("name", String(16), nullable=False),
+    Column("parts", Integer, nullable=False),
+    Column("entries", Integer, nullable=False),
+    # Whether the method can match across the document's language.
+    Column("is_readable", Boolean, nullable=False),
+    Column("is_indexed", Boolean, nullable=False),
+    Index(None, "document", "name", unique=True),
+    sqlite_autoincrement=True,
+)
+analysed_parts = _pieces("analysed_parts", "analyses")
+
+enabled_methods = Table(
+    "enabled_methods",
+    metadata,
+    Column("tenant", Text, primary_key=True),
+    Column("name", String(32), primary_key=True),
+    Column("analysis", String(16), nullable=False),
+)
 
 keys = Table(
     "keys",
@@ -126,6 +170,9 @@ jobs = Table(
     Column("key", String(16), ForeignKey("keys.id")),
     Column("batch", String(16), index=True),
     Column("kind", String(16), nullable=False),
+    Column("method", String(32), nullable=False),
+    # Of an errand, the source or the check that it serves.
+    Column("subject", String(16), index=True),
     Column("name", Text, nullable=False),
     Column("title", Text),
     Column("author", Text),

@@ -13,10 +13,12 @@ from crosstrace.documents import Document, File, Label, Part, Role, Source
 from crosstrace.errors import SourceRemoved
 from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
+from crosstrace.store.analyses import AnalysedSources, Analyses
 from crosstrace.store.database import Database
 from crosstrace.store.pieces import text_chunks, write_pieces
 from crosstrace.store.reader import SOURCE_COLUMNS, StoredSources
-from crosstrace.store.schema import documents, facts, parts, texts
+from crosstrace.store.schema import analyses, documents, facts, parts, texts, translations
+from crosstrace.store.translations import StoredTranslations
 from crosstrace.text.languages import UNDETERMINED
 
 #: Checks see only what is `searchable`. A document is `recorded` while it belongs to a job, and
@@ -39,8 +41,14 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def sources(self, tenant: str, own: Collection[str] = ()) -> StoredSources:
+    def sources(self, tenant: str, own: Collection[str] = (), analysis: str = "") -> StoredSources:
+        """With the parts of `analysis`, if one is named."""
+        if analysis:
+            return AnalysedSources(Analyses(self.database, tenant, analysis), own)
         return StoredSources(self.database, tenant, own)
+
+    def translations(self, tenant: str, id_: str, model: str) -> StoredTranslations:
+        return StoredTranslations(self.database, tenant, id_, model)
 
     def find(
         self, tenant: str, document: Document | File, role: Role, sender: str | None = None
@@ -158,7 +166,7 @@ class Store:
         if rows := [{"one": id_} for id_ in ids]:
             with self.database.writing() as connection:
                 connection.execute(change.where(chosen), rows)
-                for table in texts, parts:
+                for table in texts, parts, translations, analyses:
                     connection.execute(delete(table).where(table.c.document == serial), rows)
 
     def due_for_sweeping(self, limit: int) -> list[tuple[str, str, State]]:

@@ -1,5 +1,7 @@
 """Which languages can be matched across, by their ISO 639 codes."""
 
+from functools import cache
+
 UNDETERMINED = "und"
 
 #: The languages of LaBSE's model card, and Serbo-Croatian, which fastText uses for three of them.
@@ -29,6 +31,13 @@ MEASURED = (
 
 #: About how many letters of an alphabet say as much as one character of these languages.
 LETTERS_PER_CHARACTER = {"zh": 3, "ja": 2, "ko": 2}
+
+
+@cache
+def language_name(code: str) -> str:
+    from babel import Locale
+
+    return str(Locale("en").languages.get(code, code))
 
 
 def same_language(one: str, other: str) -> bool:

@@ -25,6 +25,7 @@ _LAST_CLASSIFIED = 0x323B0
 _LAST_ROMANISED = 0x530
 
 HASH_SEED = np.uint64(0xCBF29CE484222325)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,21 @@ def find_words(text: str) -> Words:
 
 def count_words(text: str) -> float:
     return float(find_words(text).worth.sum())
+
+
+def gram_hashes(words: Ints, size: int) -> Ints:
+    """One for each run of so many words, from their hashes."""
+    count = max(len(words) - size + 1, 0)
+    grams = np.zeros(count, dtype=np.uint64)
+    for offset in range(size):
+        grams = (grams + words[offset : offset + count]) * _MIXER
+    return grams
+
+
+def as_words(hashes: Ints) -> Ints:
+    """Hashes cut to fit a part. None is 0."""
+    words: Ints = np.maximum((hashes * _MIXER) >> np.uint64(33), 1).astype(np.int32)
+    return words
 
 
 @kernel

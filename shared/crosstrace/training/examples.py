@@ -1,36 +1,76 @@
-"""Reads collections into submissions that are ready for classification."""
+"""Reads collections into submissions whose cases are known, and scores what is found in them."""
 
+import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
-from crosstrace.documents import Candidate, Part
+from pydantic import BaseModel
+
+from crosstrace import pipeline
+from crosstrace.documents import Pair, Run
 from crosstrace.errors import FileError, NotFound
 from crosstrace.evaluation.annotations import Annotation, read_annotations
+from crosstrace.evaluation.measures import Scores, evaluate
 from crosstrace.evaluation.pairs import read_pairs
 from crosstrace.memory import SourcesInMemory
-from crosstrace.models.lexicon import Lexicon
-from crosstrace.pipeline import Prepared, submission_parts
+from crosstrace.methods.protocol import Analyser, Method
+from crosstrace.pipeline import Prepared
+from crosstrace.result import Searched
+from crosstrace.shelf import Shelf
 from crosstrace.stages.extraction import read_document
-from crosstrace.stages.indexing import index_entries
-from crosstrace.stages.language_id import identify_languages
-from crosstrace.stages.retrieval import retrieve
-from crosstrace.stages.translation import translate
+from crosstrace.threads import map_in_order
+
+_HELD_OUT_ONE_IN = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
     collection: str
     submission: Prepared
     sources: SourcesInMemory
     cases: list[Annotation]
-    parts: list[tuple[Part, list[Candidate]]]
+
+    def is_held_out(self, seed: int) -> bool:
+        digest = hashlib.sha256(f"{seed} {self.submission.document.sha256}".encode()).digest()
+        return int.from_bytes(digest) % _HELD_OUT_ONE_IN == 0
+
+    def annotation(self, source: str, extent: Pair) -> Annotation:
+        name = self.sources.held[source].document.name
+        return Annotation(self.submission.document.name, extent.submission, name, extent.source)
+
+    def find(self, method: Method) -> Sequence[Run]:
+        shelf = Shelf([self.sources.search], self.sources, Searched(0, method.name, ()))
+        return pipeline.check(self.submission, shelf, method).runs
 
 
-def read_examples(folder: Path, lexicon: Lexicon, most_pairs: int, seed: int) -> Iterator[Example]:
+@dataclass(frozen=True)
+class Training:
+    fitted: BaseModel
+    #: For each collection, the scores on the submissions that were not trained on.
+    held_out: dict[str, Scores]
+
+
+def scores(results: Iterable[tuple[Example, Iterable[Run]]]) -> dict[str, Scores]:
+    groups: dict[str, tuple[list[Annotation], list[Annotation]]] = defaultdict(lambda: ([], []))
+    for example, runs in results:
+        cases, detections = groups[example.collection]
+        cases += example.cases
+        detections += (example.annotation(run.source, run.extent) for run in runs)
+    return {name: evaluate(*group).overall for name, group in groups.items()}
+
+
+def mean_plagdet(results: Iterable[tuple[Example, Iterable[Run]]]) -> float:
+    return fmean([each.plagdet for each in scores(results).values()] or [0])
+
+
+def read_examples(
+    folder: Path, method: Analyser, most_pairs: int, seed: int, threads: int = 1
+) -> Iterator[Example]:
     """A folder with a `pairs` file gives a sample of those. Otherwise `src` is one library."""
     if not (folder / "src").is_dir() or not (folder / "susp").is_dir():
         raise NotFound(f"{folder} is not a collection: it needs the folders src and susp")
@@ -48,30 +88,23 @@ def read_examples(folder: Path, lexicon: Lexicon, most_pairs: int, seed: int) ->
     else:
         trials = [(sorted((folder / "susp").iterdir()), sorted((folder / "src").iterdir()))]
 
+    prepare = partial(_prepare, method=method)
     for submissions, source_paths in trials:
-        prepared = [_prepare(path, lexicon) for path in source_paths]
-        sources = SourcesInMemory(prepared, partial(index_entries, lexicon=lexicon))
+        prepared = list(map_in_order(prepare, source_paths, threads))
+        sources = SourcesInMemory(prepared, method.index_entries)
         names = {path.name for path in source_paths}
-        for path in submissions:
-            submission = _prepare(path, lexicon)
-            parts = submission_parts(submission.sentences)
-            yield Example(
-                collection=folder.name,
-                submission=submission,
-                sources=sources,
-                cases=[case for case in cases[path.name] if case.source in names],
-                parts=[(part, retrieve(part, lexicon, sources.search)) for part in parts],
-            )
+        for submission in map_in_order(prepare, submissions, threads):
+            own = [case for case in cases[submission.document.name] if case.source in names]
+            yield Example(folder.name, submission, sources, own)
 
 
 def _is_summary(case: Annotation) -> bool:
     return "summary" in (case.obfuscation or "")
 
 
-def _prepare(path: Path, lexicon: Lexicon) -> Prepared:
+def _prepare(path: Path, method: Analyser) -> Prepared:
     try:
         document = read_document(path)
     except FileError as error:
         raise type(error)(f"{path}: {error}") from error
-    outline = identify_languages(document.text)
-    return Prepared(document, translate(document.text, outline, lexicon), outline.unchecked)
+    return pipeline.prepare(document, method)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crosstrace.arrays import Floats, Ints
-from crosstrace.documents import Pair, Part
+from crosstrace.documents import Part
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.evaluation.measures import meet, share_met
 from crosstrace.stages.classification.alignment import align
@@ -124,12 +124,7 @@ def unmarked_reuse(grid: Grid, chains: list[Ints], cosines: Floats, true: Ints) 
 
 def chain_annotation(grid: Grid, chain: Ints, example: Example) -> Annotation:
     extent = grid.pair(chain[0]).hull(grid.pair(chain[-1]))
-    return annotation(example, grid.source_id(chain[0]), extent)
-
-
-def annotation(example: Example, source: str, extent: Pair) -> Annotation:
-    name = example.sources.held[source].document.name
-    return Annotation(example.submission.document.name, extent.submission, name, extent.source)
+    return example.annotation(grid.source_id(chain[0]), extent)
 
 
 def _coverage(features: Floats) -> Floats:

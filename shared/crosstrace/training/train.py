@@ -1,7 +1,5 @@
 """Training: each network is fitted on what the ones before it actually find."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,11 +11,11 @@ import numpy as np
 from crosstrace.arrays import Floats, Ints
 from crosstrace.documents import Candidate, Part, Run
 from crosstrace.evaluation.annotations import Annotation
-from crosstrace.evaluation.measures import Scores, evaluate
-from crosstrace.methods import DefaultMethod
+from crosstrace.methods.default import ByLexicon, DefaultMethod
 from crosstrace.models.classifier import Classifier, Thresholds
 from crosstrace.models.loader import LEXICON_NAME, Models
 from crosstrace.models.network import Network
+from crosstrace.pipeline import submission_parts
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.stages.classification.chains import CHAIN_FEATURES
 from crosstrace.stages.classification.features import FEATURE, STEP_FEATURES
@@ -33,23 +31,15 @@ from crosstrace.stages.classification.runs import run_of
 from crosstrace.stages.merge import merge
 from crosstrace.threads import map_in_order
 from crosstrace.training import labels
-from crosstrace.training.examples import Example, read_examples
+from crosstrace.training.examples import Example, Training, mean_plagdet, read_examples, scores
 from crosstrace.training.fitting import fit_network
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
-_HELD_OUT_ONE_IN = 5
 _ACCEPTANCE = np.arange(0.3, 0.91, 0.05).round(2).tolist()
 # Of thresholds this near the best plagdet, the highest is taken: it accuses the fewest.
 _NEAR_BEST = 0.005
-
-
-@dataclass(frozen=True)
-class Training:
-    classifier: Classifier
-    #: For each collection, the scores on the submissions that were not trained on.
-    held_out: dict[str, Scores]
 
 
 @dataclass(frozen=True)
@@ -87,17 +77,21 @@ def train(
         results = map_in_order(work, items, models.settings.threads)
         return list(tracked(results, len(items), task, progress))
 
+    by_lexicon = ByLexicon(models)
+
     def read(folder: Path) -> list[Example]:
-        return list(read_examples(folder, models.lexicon, most_pairs, seed))
+        return list(read_examples(folder, by_lexicon, most_pairs, seed))
+
+    def retrieve(example: Example) -> list[_Task]:
+        return [
+            _Task(example, part, by_lexicon.retrieve(part, example.sources.search), {})
+            for part in submission_parts(example.submission.sentences)
+        ]
 
     examples = [one for found in each("Reading", read, collections) for one in found]
-    held_out = [example for example in examples if _is_held_out(example, seed)]
-    parts = [
-        _Task(example, part, candidates, {})
-        for example in examples
-        if not _is_held_out(example, seed)
-        for part, candidates in example.parts
-    ]
+    held_out = [example for example in examples if example.is_held_out(seed)]
+    taught = [example for example in examples if not example.is_held_out(seed)]
+    parts = [task for tasks in each("Retrieving", retrieve, taught) for task in tasks]
 
     labelled = each("Aligning the cases", partial(_label, models=models), parts)
     step = fit_network(
@@ -128,8 +122,10 @@ def train(
     fitted = Thresholds(accepted=accepted)
     classifier = classifier.model_copy(update={"chain": chain, "thresholds": fitted})
 
-    found = each("Testing", partial(_find, method=DefaultMethod(models, classifier)), held_out)
-    return Training(classifier, _scores(zip(held_out, found, strict=True)))
+    found = each(
+        "Testing", partial(Example.find, method=DefaultMethod(models, classifier)), held_out
+    )
+    return Training(classifier, scores(zip(held_out, found, strict=True)))
 
 
 def _emphasis(features: Floats) -> Floats:
@@ -143,11 +139,6 @@ def _emphasis(features: Floats) -> Floats:
 def _review_emphasis(features: Floats) -> Floats:
     """Most steps among encoded sentences are chance pairings, which no chain would take."""
     return np.full(len(features), 2.5)
-
-
-def _is_held_out(example: Example, seed: int) -> bool:
-    digest = hashlib.sha256(f"{seed} {example.submission.document.sha256}".encode()).digest()
-    return int.from_bytes(digest) % _HELD_OUT_ONE_IN == 0
 
 
 def _grid(task: _Task, models: Models, more_sources: Iterable[str] = ()) -> Grid:
@@ -202,31 +193,11 @@ def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Networ
         )
 
     def plagdet(least: float) -> float:
-        scores = _scores(
+        return mean_plagdet(
             (example, merge(run for run in found if run.confidence >= least))
             for example, found in runs.values()
         )
-        return float(np.mean([each.plagdet for each in scores.values()]))
 
     results = {least: plagdet(least) for least in _ACCEPTANCE}
     best = max(results.values())
     return float(max(least for least, result in results.items() if result >= best - _NEAR_BEST))
-
-
-def _find(example: Example, method: DefaultMethod) -> list[Run]:
-    document = example.submission.document
-    runs = (
-        run
-        for part, candidates in example.parts
-        for run in method.classify(part, document.read, candidates, example.sources)
-    )
-    return method.merge(runs, len(document.text))
-
-
-def _scores(results: Iterable[tuple[Example, list[Run]]]) -> dict[str, Scores]:
-    groups: dict[str, tuple[list[Annotation], list[Annotation]]] = defaultdict(lambda: ([], []))
-    for example, runs in results:
-        cases, detections = groups[example.collection]
-        cases += example.cases
-        detections += (labels.annotation(example, run.source, run.extent) for run in runs)
-    return {name: evaluate(*group).overall for name, group in groups.items()}

@@ -41,9 +41,11 @@ export async function checksView() {
   const columns = [file, similarity, author, assignment, notes, received].map((each) => ({ ...each, value: null }));
   const list = pagedTable("Checks", columns, (after) => get("checks", { after, blind: session.isBlind }));
   const watch = watcher(list.element, async () => (await list.load()).some(isUnfinished));
+  const enabled = (await get("methods")).items.filter((each) => each.is_enabled);
   const form = h("form", { class: "row", onsubmit() {} },
     field("Author", { name: "author", placeholder: "Optional" }),
     field("Assignment", { name: "assignment", placeholder: "Optional", value: session.me.assignments[0] }),
+    h("label", {}, "Method", h("select", { name: "method" }, enabled.map((each) => h("option", {}, each.name)))),
     checkbox("Keep, so that other submissions are compared with it", { name: "keep", value: "true" }));
   if ((await list.load()).some(isUnfinished)) setTimeout(watch, 1000);
   return [

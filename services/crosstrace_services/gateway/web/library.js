@@ -3,6 +3,7 @@
 import { call, get, may } from "./api.js";
 import { announce, ask, button, checkbox, field, h, name } from "./dom.js";
 import { languageName } from "./graph.js";
+import { methodsView } from "./methods.js";
 import { pagedTable } from "./table.js";
 import { dropZone, watcher } from "./upload.js";
 
@@ -42,6 +43,7 @@ export async function libraryView(isBlind) {
     may("admin") && adding(list, role),
     h("div", { class: "row" }, h("label", {}, "Show", role), h("label", {}, "With exactly this name", wanted)),
     list.element,
+    may("admin") && await methodsView(),
   ];
 }
 

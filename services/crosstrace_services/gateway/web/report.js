@@ -9,9 +9,11 @@ const RULES = {
 };
 
 let areRulesOpen = false;
+/** The checks whose passages have been translated at this reviewer's request. */
+const translated = new Set();
 
 export async function reportView(id, version, redraw) {
-  const path = `checks/${id}/report`, query = { version, blind: session.isBlind };
+  const path = `checks/${id}/report`, query = { version, blind: session.isBlind, translate: translated.has(id) };
   const html = await (await call("GET", path, { query: { ...query, format: "html" } })).text();
   // From <body> on, since the page has the style sheet already and allows none inline.
   const page = new DOMParser().parseFromString(html.slice(html.indexOf("<body>")), "text/html");
@@ -39,6 +41,7 @@ export async function reportView(id, version, redraw) {
     h("div", { class: "row" },
       "Download", ["pdf", "html", "csv", "json"].map(save),
       state.versions > 1 && versions(id, state),
+      may("review") && translation(id, redraw),
       may("review") && checkbox("Hold for an open case", {
         id: "hold", checked: state.is_held,
         async onchange({ target }) {
@@ -67,6 +70,24 @@ function toggle(element, label, subject, decide) {
     const given = await ask(`${action} ${label}`, action, note);
     if (given) await decide({ ...subject, excluded, note: given.note || null }, `#${id}`);
   }, { id, "aria-label": `${action} ${label}` });
+}
+
+function translation(id, redraw) {
+  const progress = h("span", { class: "quiet", role: "status" });
+  async function onchange({ target }) {
+    translated.delete(id);
+    try {
+      while (target.checked && target.isConnected) {
+        progress.textContent = "Translating…";
+        const { is_ready: isReady } = await (await call("POST", `checks/${id}/translation`)).json();
+        if (isReady && translated.add(id)) break;
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+    } finally {
+      if (target.isConnected) await redraw("#translate");
+    }
+  }
+  return [checkbox("Machine translation", { id: "translate", checked: translated.has(id), onchange }), progress];
 }
 
 function versions(id, state) {

@@ -52,6 +52,7 @@
 #grid(columns: (4cm, 1fr), row-gutter: 6pt, ..r.facts.map(((name, value)) => (quiet(name), alone(value))).flatten())
 #quiet[Similarity is the share of the text in matches that are not excluded. Confidence is the model's estimate that two passages say the same, and is not calibrated.]
 
+#let english(body) = if body != "" { quiet[*Machine translation:* #body] }
 #let evidence(match) = table(
   columns: (1fr, 1fr), stroke: rule, inset: 6pt,
   table.header(
@@ -59,14 +60,15 @@
       *Match #match.number: #match.kind* #h(6pt) #tag(match.source.number, match.colour) #alone(match.source.name) #h(3pt)
       #quiet[#match.source.relation · confidence #match.confidence]
       #if match.standing != "" [\ *#match.standing*]
+      #for each in match.untranslated [\ #each.]
       #if match.note != "" [\ Reviewer's note: #alone(match.note)]
     ],
     [*This submission, in #match.ours.language* \ #quiet(match.ours.place)],
     [*Source #match.source.number, in #match.theirs.language* \ #quiet(match.theirs.place)],
   ),
   ..match.rows.map(row => (
-    spoken(match.ours, row.ours),
-    if row.theirs != "" { spoken(match.theirs, row.theirs) } else { quiet(if match.missing != "" { match.missing } else [No aligned sentence.]) },
+    spoken(match.ours, row.ours) + english(row.ours_english),
+    if row.theirs != "" { spoken(match.theirs, row.theirs) + english(row.theirs_english) } else { quiet(if match.missing != "" { match.missing } else [No aligned sentence.]) },
   )).flatten(),
 )
 #for (title, is_excluded) in (("Matches", false), ("Excluded matches", true)) {

@@ -10,7 +10,7 @@ from crosstrace.arrays import Ints, kernel
 from crosstrace.documents import Pair
 from crosstrace.text.span import Span
 from crosstrace.text.view import View, normalise
-from crosstrace.text.words import Words, find_words
+from crosstrace.text.words import Words, find_words, gram_hashes
 
 # Shorter runs of words are shared by any two texts in one language.
 _GRAM = 5
@@ -89,7 +89,7 @@ def find_copies(ours: Excerpt, theirs: Excerpt) -> list[Copy]:
 def _exact_pieces(ours: Words, theirs: Words) -> Iterator[Pair]:
     """As ranges of words: from left to right, the longest repeat at each place."""
     our_words, their_words = ours.hashes.tolist(), theirs.hashes.tolist()
-    our_grams, their_grams = _grams(ours), _grams(theirs)
+    our_grams, their_grams = gram_hashes(ours.hashes, _GRAM), gram_hashes(theirs.hashes, _GRAM)
     places = defaultdict(list)
     for place in np.flatnonzero(np.isin(their_grams, our_grams)).tolist():
         places[int(their_grams[place])].append(place)
@@ -107,14 +107,6 @@ def _exact_pieces(ours: Words, theirs: Words) -> Iterator[Pair]:
         if ours.worth[start : start + length].sum() >= _GRAM:
             reached, expected = start + length, place + length
             yield Pair(Span(start, reached), Span(place, expected))
-
-
-def _grams(words: Words) -> np.typing.NDArray[np.uint64]:
-    count = max(len(words.hashes) - _GRAM + 1, 0)
-    grams = np.zeros(count, dtype=np.uint64)
-    for offset in range(_GRAM):
-        grams = grams * np.uint64(1_000_003) + words.hashes[offset : offset + count]
-    return grams
 
 
 def _located(words: Pair, ours: Excerpt, theirs: Excerpt) -> Pair:

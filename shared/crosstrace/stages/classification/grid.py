@@ -59,7 +59,7 @@ class Grid:
     def first_steps(self, candidates: Sequence[Candidate]) -> Ints:
         steps = [
             (self.numbers[source], row, 1, column, 1)
-            for row, source, column in candidates
+            for row, source, column, *_ in candidates
             if source in self.numbers
         ]
         return np.array(steps, dtype=np.int64).reshape(-1, 5)

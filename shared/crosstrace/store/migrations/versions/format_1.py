@@ -45,14 +45,44 @@ def _create_documents() -> None:
     )
     _index("documents", "tenant", "state", "role", "assignment")
     _index("documents", "tenant", "author")
-    for name in ("texts", "parts"):
-        owner = sa.ForeignKey("documents.serial", ondelete="CASCADE")
+    op.create_table(
+        "translations",
+        sa.Column("document", _Serial, _owner("documents"), primary_key=True),
+        sa.Column("model", sa.Text, primary_key=True),
+        sa.Column("start", sa.Integer, primary_key=True),
+        sa.Column("end", sa.Integer, primary_key=True),
+        sa.Column("english", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "analyses",
+        sa.Column("serial", _Serial, primary_key=True),
+        sa.Column("document", _Serial, _owner("documents"), nullable=False),
+        sa.Column("name", sa.String(16), nullable=False),
+        sa.Column("parts", sa.Integer, nullable=False),
+        sa.Column("entries", sa.Integer, nullable=False),
+        sa.Column("is_readable", sa.Boolean, nullable=False),
+        sa.Column("is_indexed", sa.Boolean, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_analyses_document_name", "analyses", ["document", "name"], unique=True)
+    op.create_table(
+        "enabled_methods",
+        sa.Column("tenant", sa.Text, primary_key=True),
+        sa.Column("name", sa.String(32), primary_key=True),
+        sa.Column("analysis", sa.String(16), nullable=False),
+    )
+    for name in ("texts", "parts", "analysed_parts"):
+        owner = _owner("analyses" if name == "analysed_parts" else "documents")
         op.create_table(
             name,
             sa.Column("key", _Serial, primary_key=True, autoincrement=False),
             sa.Column("document", _Serial, owner, nullable=False, index=True),
             sa.Column("sealed", sa.LargeBinary, nullable=False),
         )
+
+
+def _owner(table: str) -> sa.ForeignKey:
+    return sa.ForeignKey(f"{table}.serial", ondelete="CASCADE")
 
 
 def _create_jobs() -> None:
@@ -78,6 +108,8 @@ def _create_jobs() -> None:
         sa.Column("key", sa.String(16), sa.ForeignKey("keys.id")),
         sa.Column("batch", sa.String(16), index=True),
         sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("method", sa.String(32), nullable=False),
+        sa.Column("subject", sa.String(16), index=True),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("title", sa.Text),
         sa.Column("author", sa.Text),

@@ -1,12 +1,11 @@
-"""A method is a choice of parts for the stages."""
+"""The default method: the lexicon for everything, and LaBSE for what it leaves in doubt."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 from crosstrace.documents import Candidate, Outline, Part, Run
-from crosstrace.errors import InvalidInput, ModelUnavailable
+from crosstrace.errors import ModelUnavailable
 from crosstrace.indexes.protocol import Entry, Search
 from crosstrace.models.classifier import Classifier
 from crosstrace.models.loader import ENCODER_NAME, LEXICON_NAME, Models
@@ -17,45 +16,35 @@ from crosstrace.stages.classification.features import STEP_FEATURES
 from crosstrace.stages.classification.review import REVIEW_FEATURES
 from crosstrace.stages.indexing import index_entries
 from crosstrace.stages.merge import merge, without_echoes
+from crosstrace.stages.neural_translation import Translations
 from crosstrace.stages.retrieval import retrieve
 from crosstrace.stages.translation import translate
+from crosstrace.text.languages import MATCHABLE
 from crosstrace.text.span import Span
-
-# Raise this with any change to the normaliser, the sentence splitter, the tokenizer or the terms.
-_ANALYSIS = 2
-#: Everything that stored parts and the index depend on.
-FINGERPRINT = f"{ENCODER_NAME} {LEXICON_NAME} analysis-{_ANALYSIS} sentencex-{version('sentencex')}"
-
-
-class Method(Protocol):
-    name: ClassVar[str]
-
-    @property
-    def model_names(self) -> tuple[str, ...]: ...
-
-    def translate(self, text: str, outline: Outline) -> Part: ...
-
-    def index_entries(self, part: Part) -> list[Entry]: ...
-
-    def retrieve(self, part: Part, search: Search) -> list[Candidate]: ...
-
-    def classify(
-        self,
-        part: Part,
-        read: Callable[[Span], str],
-        candidates: Sequence[Candidate],
-        sources: Sources,
-    ) -> list[Run]: ...
-
-    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]: ...
 
 
 @dataclass(frozen=True)
-class DefaultMethod:
-    """The lexicon for everything, and LaBSE for what it leaves in doubt."""
+class ByLexicon:
+    """The stages that need no classifier."""
 
-    name: ClassVar[str] = "default"
+    analysis: ClassVar[str] = ""
+    languages: ClassVar[frozenset[str]] = MATCHABLE
+    is_neural: ClassVar[bool] = False
     models: Models
+
+    def translate(self, text: str, outline: Outline, known: Translations) -> Part:
+        return translate(text, outline, self.models.lexicon, self.models.glossary)
+
+    def index_entries(self, part: Part) -> list[Entry]:
+        return index_entries(part, self.models.lexicon)
+
+    def retrieve(self, part: Part, search: Search) -> list[Candidate]:
+        return retrieve(part, self.models.lexicon, search)
+
+
+@dataclass(frozen=True)
+class DefaultMethod(ByLexicon):
+    name: ClassVar[str] = "default"
     classifier: Classifier
 
     def __post_init__(self) -> None:
@@ -66,16 +55,7 @@ class DefaultMethod:
 
     @property
     def model_names(self) -> tuple[str, ...]:
-        return ENCODER_NAME, LEXICON_NAME, self.classifier.name
-
-    def translate(self, text: str, outline: Outline) -> Part:
-        return translate(text, outline, self.models.lexicon)
-
-    def index_entries(self, part: Part) -> list[Entry]:
-        return index_entries(part, self.models.lexicon)
-
-    def retrieve(self, part: Part, search: Search) -> list[Candidate]:
-        return retrieve(part, self.models.lexicon, search)
+        return ENCODER_NAME, LEXICON_NAME, self.classifier.name, *self.models.glossary.names
 
     def classify(
         self,
@@ -91,11 +71,5 @@ class DefaultMethod:
         return without_echoes(merge(runs), characters, self.classifier.thresholds)
 
 
-def require_method(name: str) -> None:
-    if name != DefaultMethod.name:
-        raise InvalidInput(f"there is no method {name!r}; the methods are: {DefaultMethod.name}")
-
-
-def choose_method(name: str, models: Models) -> Method:
-    require_method(name)
+def choose(models: Models) -> DefaultMethod:
     return DefaultMethod(models, Classifier.load(models.settings.classifier))

@@ -1,0 +1,1 @@
+"""Neural translation into English, on CTranslate2."""
