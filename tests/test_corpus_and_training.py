@@ -1,11 +1,13 @@
 import json
 import random
+import re
 
 import pytest
 
 from crosstrace.errors import InvalidInput, Unwritable
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import Recipe, build_corpus
+from crosstrace.methods import OWN_INDEX
 from crosstrace.models.classifier import Classifier
 from topics import LANGUAGES, TOPICS, essay, sentences, write
 
@@ -73,7 +75,8 @@ def test_a_file_in_the_way_of_the_collection_is_named(numbered):
         built(numbered, numbered / "inside")
 
 
-def test_a_trained_classifier_is_json_and_can_be_used(cli, library, tmp_path):
+@pytest.fixture
+def parallel(tmp_path):
     segments = [
         dict(zip(LANGUAGES, versions, strict=True))
         for topic in TOPICS
@@ -88,7 +91,29 @@ def test_a_trained_classifier_is_json_and_can_be_used(cli, library, tmp_path):
     ]
     chance.shuffle(segments)
     lines = (json.dumps({"paragraphs": [[segment]]}) for segment in segments)
-    parallel, languages = write(tmp_path / "parallel.jsonl", "\n".join(lines)), ",".join(LANGUAGES)
+    return write(tmp_path / "parallel.jsonl", "\n".join(lines))
+
+
+def test_each_published_method_can_be_trained_and_selected(cli, parallel, paper_models, tmp_path):
+    folder, languages = tmp_path / "c", ("--languages", "en", "--source-languages", "en")
+    sizes = ("--documents", 15, "--sentences", 8, "--lengths", "200-500")
+    assert cli("corpus", parallel, "--out", folder, *languages, *sizes).returncode == 0
+    every = {"CROSSTRACE_TRANSLATE_FIRST__SUBDOCUMENT_LENGTH": "0"}
+    text = write(tmp_path / "bees.txt", " ".join(sentences("bees", "source", "en")))
+    for name in OWN_INDEX:
+        trained = cli("train", folder, "--method", name, "--out", tmp_path / name, **every)
+        assert "merge_distance" in json.loads((tmp_path / name).read_text())["parameters"]
+        variable = re.search(r"CROSSTRACE_\w+", trained.stdout)[0]
+        arguments = "compare", text, text, "--method", name, "--format", "json"
+        assert json.loads(cli(*arguments, **{variable: str(tmp_path / name)}).stdout)["matches"]
+    heading, _, data = cli("export", "arff", folder, **every).stdout.partition("@data\n")
+    rows = [line.split(",") for line in data.splitlines()]
+    assert {len(row) for row in rows} == {heading.count("@attribute")} == {6}
+    assert {row[-1] for row in rows} == {"true", "false"}
+
+
+def test_a_trained_classifier_is_json_and_can_be_used(cli, library, parallel, tmp_path):
+    languages = ",".join(LANGUAGES)
     folders = [tmp_path / f"collection-{seed}" for seed in range(4)]
     for seed, folder in enumerate(folders):
         options = ("--languages", languages, "--source-languages", languages, "--seed", seed)

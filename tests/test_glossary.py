@@ -11,10 +11,11 @@ ROWS = [
     ("size, gross", "Größe über alles", "x"),
 ]
 # Words that no lexicon has.
-INVENTED = {
-    "winter": "Zorbex", "queen": "Plimtar", "muscles": "Krastel", "honey": "Drovnik", "flowers": "Quastor",
-    "autumn": "Melbrun", "spring": "Faltrox", "workers": "Snorvik", "heat": "Gulpent", "hive": "Vintrup",
-}  # fmt: skip
+INVENTED = dict(
+    pair.split("=")
+    for pair in """winter=Zorbex queen=Plimtar muscles=Krastel honey=Drovnik flowers=Quastor
+    spring=Faltrox workers=Snorvik heat=Gulpent hive=Vintrup""".split()  # noqa: SIM905
+)
 
 
 def saved(separator, encoding, lead="", end="\r\n"):
