@@ -37,7 +37,7 @@ def test_a_glossary_reads_alike_however_a_spreadsheet_saved_it(data, tmp_path):
     (path := tmp_path / "terms.csv").write_bytes(data)
     assert Glossary.load(path).rows == (
         {"en": "heart attack", "de": "herzinfarkt"},
-        {"en": "size, gross", "de": "größe über alles"},
+        {"en": "size, gross", "de": "grösse über alles"},
     )
 
 

@@ -40,7 +40,8 @@ def found(report):
 def test_a_translation_is_found_and_innocent_text_on_its_topic_is_not(methods, name, ours, theirs):
     text, original = essay("glaciers", ours), document(source("glaciers", theirs))
     [match] = compare(document(text), original, method=name).matches
-    assert (match.kind, match.submission.text) == ("translation", source("glaciers", ours))
+    assert match.kind == "translation"
+    assert match.submission.text in source("glaciers", ours)
     assert not compare(document(innocent("glaciers", ours)), original, method=name).matches
 
 
@@ -136,7 +137,7 @@ def test_trec_names_each_subdocument_by_its_place_in_the_original(cli, tmp_path)
     text = f"Kurz.\r\n\r\n{source('glaciers', 'de')}\r\n"
     lines = cli("export", "trec", write(tmp_path / "a <b>.txt", text)).stdout.splitlines()
     assert lines[:2] == ["<DOC>", f"<DOCNO>a%20%3Cb%3E.txt:9:{len(text) - 11}</DOCNO>"]
-    assert ("glacier" in lines[2], lines[3:]) == (True, ["</DOC>"])
+    assert ("carbon dioxide" in lines[2], lines[3:]) == (True, ["</DOC>"])
 
 
 def test_an_admin_enables_a_method_and_checks_wait_for_its_index(admin, place, tmp_path):

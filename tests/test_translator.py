@@ -11,6 +11,7 @@ from crosstrace import FORMATS, Library, Settings
 from crosstrace.errors import ModelUnavailable
 from crosstrace.models.loader import Models
 from crosstrace.models.translation import translator
+from crosstrace.text.view import normal_text
 from topics import essay, sentences, source, write
 
 TOYS = Path(__file__).parent / "data" / "translators"
@@ -45,7 +46,7 @@ def test_the_end_of_a_very_long_sentence_is_translated_too(models):
         for s in sentences(t, "source", "es")
     ]
     [english] = models.translator.translate([("es", "; ".join(clauses))])
-    assert all(word in english for word in ("winter", "manuscript", "paper", "800"))
+    assert [w for w in ("winter", "manuscript", "paper", "800") if w not in english] == []
 
 
 def test_output_that_reaches_its_limit_is_never_passed_off_as_whole(tmp_path, monkeypatch):
@@ -84,7 +85,9 @@ def test_a_stored_document_is_translated_once_for_all_methods(paper_models, tmp_
         with Library(tmp_path / "library", method=method) as library:
             library.add(write(tmp_path / "bees.txt", source("bees", "de")))
             library.translated(library.check(submission))
-    assert sorted(text for _, text in asked) == sorted(sentences("bees", "source", "de"))
+    assert sorted(text for _, text in asked) == sorted(
+        map(normal_text, sentences("bees", "source", "de"))
+    )
 
 
 def test_a_gateway_translates_for_a_reviewer_only_what_that_key_may_see(admin, paper_models):

@@ -80,12 +80,16 @@ def _translations(these: Floats, others: Floats, threads: int) -> list[tuple[int
 
 
 def _word2vec(contexts: list[list[str]], chosen: EmbeddingParameters, threads: int) -> Word2Vec:
-    """Each replica is shuffled, so that words at a long context's two ends meet in a window."""
+    """Each replica is shuffled, so that words at a long context's two ends meet in a window.
+
+    A line has two replicas. With one, a word would never have the same neighbours as its
+    translation, which is what makes two vectors alike.
+    """
     chance = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
         with (corpus := Path(folder, "contexts")).open("w", encoding="utf-8") as file:
-            for _ in range(chosen.replicas):
-                file.writelines(" ".join(chance.sample(c, len(c))) + "\n" for c in contexts)
+            for _ in range(0, chosen.replicas, 2):
+                file.writelines(" ".join(2 * chance.sample(c, len(c))) + "\n" for c in contexts)
         return Word2Vec(
             corpus_file=str(corpus),
             sg=0,

@@ -15,6 +15,8 @@ _MOST_TOKENS = 128
 _BATCH_TOKENS = 4096
 # Output longer than this many times the longest input is a model that repeats itself.
 _MOST_GROWTH, _SLACK = 1.6, 12
+# Output with less than this share of the input's characters has dropped a clause.
+_LEAST_SHARE = 0.6
 _FEWEST_TO_SPLIT = 8
 
 _Piece = tuple[str, list[str]]
@@ -39,7 +41,7 @@ class Translator:
         left = [
             at
             for at, (_, tokens) in enumerate(pieces)
-            if not english.get(at) and len(tokens) >= _FEWEST_TO_SPLIT
+            if len(tokens) >= _FEWEST_TO_SPLIT and _is_cut(english.get(at), _text(tokens))
         ]
         if left:
             halves = self._translate([half for at in left for half in _halves(pieces[at])])
@@ -80,6 +82,10 @@ class Translator:
                 *tokens, last = result.result().hypotheses[0]
                 english[at] = _text(tokens[len(opening) :]) if last == _END else None
         return english
+
+
+def _is_cut(english: str | None, original: str) -> bool:
+    return not english or len(english) < _LEAST_SHARE * len(original) - _SLACK
 
 
 def _halves(piece: _Piece) -> tuple[_Piece, _Piece]:
