@@ -1,6 +1,6 @@
 """The dense baseline: LaBSE on every sentence, exact nearest neighbours, local alignment.
 
-It shares Crosstrace's sentence splitter, encoder and alignment, so only the evidence differs.
+It shares Crosstrace's sentence splitter and encoder.
 Its thresholds are fixed here, and not tuned to each collection.
 """
 
@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from alignment import align
 
 from crosstrace.arrays import Floats, Ints, unit_rows
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.models.loader import Models
-from crosstrace.stages.classification.alignment import align
 from crosstrace.stages.extraction import read_document
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span

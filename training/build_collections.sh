@@ -36,3 +36,17 @@ build wmt-into-english-2 ja,uk,zh en 25 70 "${wmt_zh[@]}"
 build flores-from-english en "$others" 110 35 "${flores[@]}"
 build flores-any-1 $all $all 90 35 "${flores[@]}"
 build flores-any-2 $all $all 90 35 "${flores[@]}"
+for obfuscation in reordered merged; do
+    build flores-$obfuscation $all $all 45 35 "${flores[@]}" --obfuscation $obfuscation
+done
+build wmt-merged ja,uk,zh en 25 70 "${wmt_zh[@]}" --obfuscation merged
+build news-merged cs,de,en,es,fr cs,de,en,es,fr 30 70 "${news[@]}" --obfuscation merged
+build news-synonyms en en 30 70 "${news[@]}" --obfuscation synonyms
+
+# Parallel text has no paraphrases. A machine's translation beside a person's is one.
+small=$(mktemp -d) && trap 'rm -rf "$small"' EXIT
+awk '(size += length) < 2000000' "${europarl[@]}" > "$small/sample.jsonl"
+crosstrace corpus "$small/sample.jsonl" --out "$small/french" --source-languages fr --languages en \
+    --documents 60 --sentences 130 --lengths $lengths --seed 1
+CROSSTRACE_TRANSLATION_MODEL=google/flan-t5-base \
+    python "$(dirname "$0")/paraphrase_collection.py" "$small/french" "$out/europarl-paraphrases"

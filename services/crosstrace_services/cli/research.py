@@ -14,6 +14,7 @@ from crosstrace.errors import Unwritable
 from crosstrace.evaluation import measures
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import PEREIRA_LENGTHS, Distribution, Recipe, build_corpus
+from crosstrace.evaluation.obfuscation import Obfuscation, lexicon_synonyms
 from crosstrace.methods import OWN_INDEX, Methods, require_method
 from crosstrace.models.loader import Models
 from crosstrace.reports.wording import counted
@@ -34,10 +35,22 @@ def evaluate(truth_dir: Path, found_dir: Path, format: TableFormat = TableFormat
         return
     for name in ("precision", "recall", "granularity", "plagdet"):
         print(f"{name:<12} {getattr(result.overall, name):.4f}")
+    if result.calibration:
+        print()
+        print_table(
+            [
+                ("CONFIDENCE", "FOUND", "MEAN", "TRUE"),
+                *(
+                    (name, str(b.detections), f"{b.confidence:.3f}", f"{b.true:.3f}")
+                    for name, b in result.calibration.items()
+                ),
+            ]
+        )
     print()
     _print_scores(
         {"all": result.overall}
         | {f"length {name}": scores for name, scores in result.by_length.items()}
+        | {f"obfuscation {name}": scores for name, scores in result.by_obfuscation.items()}
         | {f"into {name}": scores for name, scores in result.by_language.items()}
         | {f"from {name}": scores for name, scores in result.by_source_language.items()}
     )
@@ -60,13 +73,16 @@ def corpus(
         str, typer.Option(help="Of cases, in characters, as ranges with their shares.")
     ] = ",".join(f"{low}-{high}:{share}" for low, high, share in PEREIRA_LENGTHS),
     seed: Seed = 0,
+    obfuscation: Annotated[Obfuscation | None, typer.Option(help="Makes the cases harder.")] = None,
 ) -> None:
     """Build a collection with known cases from parallel text."""
     ours, theirs = (tuple(re.findall(r"[^,\s]+", each)) for each in (languages, source_languages))
     if ours == theirs and len(ours) == 1:
         verbatim = True
-    recipe = Recipe(ours, theirs, verbatim, documents, sentences, _distribution(lengths), seed)
-    cases = build_corpus(files, out, recipe)
+    recipe = Recipe(
+        ours, theirs, verbatim, documents, sentences, _distribution(lengths), seed, obfuscation
+    )
+    cases = build_corpus(files, out, recipe, lexicon_synonyms(Models(read_settings())))
     print(f"Wrote {counted(documents, 'document')} with {counted(cases, 'case')} to {out}.")
 
 
@@ -76,7 +92,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the result.")],
     pairs: Annotated[
         int, typer.Option(min=1, help="How many to take from a collection that lists pairs.")
-    ] = 600,
+    ] = 1000,
     seed: Seed = 0,
     method: MethodName = "default",
 ) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -24,6 +24,7 @@ class Annotation:
     language: str | None = None
     source_language: str | None = None
     obfuscation: str | None = None
+    confidence: float | None = field(default=None, compare=False)
 
 
 def read_annotations(folder: Path) -> list[Annotation]:
@@ -54,6 +55,7 @@ def render_annotations(
             "source_offset": each.source_span.start,
             "source_length": each.source_span.length,
             "source_language": each.source_language,
+            "confidence": each.confidence,
         }
         given = {name: str(value) for name, value in attributes.items() if value is not None}
         ElementTree.SubElement(document, "feature", given)
@@ -74,6 +76,7 @@ def _read_file(path: Path) -> list[Annotation]:
                 language=feature.get("this_language"),
                 source_language=feature.get("source_language"),
                 obfuscation=feature.get("obfuscation") or feature.get("type"),
+                confidence=float(given) if (given := feature.get("confidence")) else None,
             )
             for feature in document.iter("feature")
             # Intrinsic cases have no source, and are not ours to find.

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from crosstrace.errors import InvalidInput, Unwritable
 from crosstrace.evaluation.annotations import Annotation, render_annotations
+from crosstrace.evaluation.obfuscation import Obfuscation, Synonyms, obfuscated
 from crosstrace.evaluation.parallel import Paragraph, Segment, read_parallel
 from crosstrace.text.span import Span
 
@@ -46,6 +47,7 @@ class Recipe:
     sentences: int = 200
     lengths: Distribution = PEREIRA_LENGTHS
     seed: int = 0
+    obfuscation: Obfuscation | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class _Source:
     spans: list[Span]
 
 
-def build_corpus(files: Sequence[Path], folder: Path, recipe: Recipe) -> int:
+def build_corpus(
+    files: Sequence[Path], folder: Path, recipe: Recipe, synonyms: Synonyms = lambda *_: []
+) -> int:
     """Write `src`, `susp` and `truth` into an empty folder. Returns the number of cases."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InvalidInput(f"{folder} is not an empty folder")
@@ -107,7 +111,7 @@ def build_corpus(files: Sequence[Path], folder: Path, recipe: Recipe) -> int:
             if source.text.has(language) and (source.language == language) == recipe.verbatim
         ]
         passages = _passages(host, language, fitting, recipe, chance) if number % 3 else []
-        written, cases = _insert(f"{name}.txt", host, language, passages, chance)
+        written, cases = _insert(f"{name}.txt", host, language, passages, recipe, synonyms, chance)
         (folder / "susp" / f"{name}.txt").write_bytes(written.encode())
         truth = render_annotations(f"{name}.txt", "plagiarism", cases)
         (folder / "truth" / f"{name}.xml").write_bytes(truth.encode())
@@ -173,6 +177,9 @@ def _passages(
             break
         start = chance.randrange(bisect_right(ends, ends[-1] - length))
         passage = Span(start, max(bisect_left(ends, ends[start] + length), start + 1))
+        if recipe.obfuscation == Obfuscation.single:
+            start = max(range(*passage), key=lambda at: ends[at + 1] - ends[at])
+            passage = Span(start, start + 1)
         if all(passage.distance(span) >= _APART for other, span in passages if other is source):
             passages.append((source, passage))
             room -= length
@@ -184,30 +191,48 @@ def _insert(
     host: _Text,
     language: str,
     passages: list[tuple[_Source, Span]],
+    recipe: Recipe,
+    synonyms: Synonyms,
     chance: random.Random,
 ) -> tuple[str, list[Annotation]]:
-    places = dict(
-        zip(chance.sample(range(len(host.sentences)), len(passages)), passages, strict=True)
-    )
+    blocks = [[passage] for passage in passages]
+    if recipe.obfuscation == Obfuscation.interleaved:
+        blocks = _two_by_two(passages)
+    places = dict(zip(chance.sample(range(len(host.sentences)), len(blocks)), blocks, strict=True))
     sentences: list[tuple[Segment, bool]] = []
-    inserted = []
+    inserted: dict[tuple[str, Span], tuple[_Source, list[int]]] = {}
     for place, sentence in enumerate(host.sentences):
         sentences.append(sentence)
-        if place in places:
-            source, (start, end) = places[place]
-            inserted.append((source, start, end - 1, len(sentences)))
-            sentences.append((source.text.sentences[start][0], False))
-            sentences += source.text.sentences[start + 1 : end]
+        taken = []
+        for source, passage in places.get(place, ()):
+            own = [(s[language], opens) for s, opens in source.text.sentences[slice(*passage)]]
+            own = obfuscated(own, language, recipe.obfuscation, synonyms, chance)
+            taken += [(turn, source, passage, *each) for turn, each in enumerate(own)]
+        for turn, source, passage, text, opens in sorted(taken, key=lambda each: each[0]):
+            inserted.setdefault((source.name, passage), (source, []))[1].append(len(sentences))
+            sentences.append(({language: text}, opens and turn > 0))
     text, spans = _Text(sentences).write(language)
     return text, [
         Annotation(
             submission=name,
-            span=spans[at].hull(spans[at + last - first]),
+            span=spans[numbers[0]].hull(spans[numbers[-1]]),
             source=source.name,
-            source_span=source.spans[first].hull(source.spans[last]),
+            source_span=source.spans[start].hull(source.spans[end - 1]),
             language=language,
             source_language=source.language,
-            obfuscation="none" if source.language == language else "translation",
+            obfuscation=recipe.obfuscation
+            or ("none" if source.language == language else "translation"),
         )
-        for source, first, last, at in inserted
+        for (_, (start, end)), (source, numbers) in inserted.items()
     ]
+
+
+def _two_by_two(passages: list[tuple[_Source, Span]]) -> list[list[tuple[_Source, Span]]]:
+    """Of different sources. Those that find no partner are left out."""
+    waiting, blocks = list(passages), []
+    while waiting:
+        first = waiting.pop()
+        if second := next((each for each in waiting if each[0] is not first[0]), None):
+            waiting.remove(second)
+            blocks.append([first, second])
+    return blocks

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
 from crosstrace.evaluation.annotations import Annotation
@@ -11,6 +12,7 @@ from crosstrace.text.span import Span, covered
 
 #: The upper ends of Pereira's classes of length, in characters, after one for shorter cases.
 _LENGTHS = {500: "up to 500", 1500: "501-1500", 5000: "1501-5000", math.inf: "over 5000"}
+_CONFIDENCES = (0, 0.7, 0.85, 0.95, 0.99, 1)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Band:
+    """Detections of about one confidence: how many, its mean, and the share that meet a case."""
+
+    detections: int
+    confidence: float
+    true: float
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """In a breakdown, a detection goes with the case that it detects, or else by its own traits."""
 
@@ -31,6 +42,8 @@ class Evaluation:
     by_length: dict[str, Scores]
     by_language: dict[str, Scores]
     by_source_language: dict[str, Scores]
+    by_obfuscation: dict[str, Scores]
+    calibration: dict[str, Band]
 
 
 #: An annotation, and those of the other kind that overlap it in both texts.
@@ -57,6 +70,8 @@ def evaluate(cases: Sequence[Annotation], detections: Sequence[Annotation]) -> E
         by_length={name: by_length[name] for name in _LENGTHS.values() if name in by_length},
         by_language=breakdown(lambda each: each.language),
         by_source_language=breakdown(lambda each: each.source_language),
+        by_obfuscation=breakdown(lambda each: each.obfuscation),
+        calibration=_calibration(met_detections),
     )
 
 
@@ -84,6 +99,15 @@ def share_met(this: Annotation, others: Sequence[Annotation]) -> float:
     ours = covered(_within(other.span, this.span) for other in others)
     theirs = covered(_within(other.source_span, this.source_span) for other in others)
     return (ours + theirs) / (this.span.length + this.source_span.length)
+
+
+def _calibration(detections: Sequence[_Met]) -> dict[str, Band]:
+    rated = [(d.confidence, bool(true)) for d, true in detections if d.confidence is not None]
+    bands = {}
+    for low, high in pairwise(_CONFIDENCES):
+        if own := [each for each in rated if low <= min(each[0], 0.9999) < high]:
+            bands[f"{low}-{high}"] = Band(len(own), *map(fmean, zip(*own, strict=True)))
+    return bands
 
 
 def _files(annotation: Annotation) -> tuple[str, str]:

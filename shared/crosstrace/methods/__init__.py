@@ -9,7 +9,7 @@ from crosstrace.models.loader import Models
 
 OWN_INDEX = ("translate-first", "simulated-embeddings", "fingerprints")
 #: Each is the function `choose` of the module of its name, which is imported when it is wanted.
-NAMES = ("default", *OWN_INDEX)
+NAMES = ("default", "thorough", *OWN_INDEX)
 
 
 def require_method(name: str) -> None:

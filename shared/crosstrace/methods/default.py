@@ -7,12 +7,13 @@ from typing import ClassVar
 from crosstrace.documents import Candidate, Outline, Part, Run
 from crosstrace.errors import ModelUnavailable
 from crosstrace.indexes.protocol import Entry, Search
-from crosstrace.models.classifier import Classifier
+from crosstrace.models.classifier import Classifier, Effort
 from crosstrace.models.loader import ENCODER_NAME, LEXICON_NAME, Models
 from crosstrace.sources import Sources
 from crosstrace.stages.classification import classify
-from crosstrace.stages.classification.chains import CHAIN_FEATURES
-from crosstrace.stages.classification.features import STEP_FEATURES
+from crosstrace.stages.classification.context import CONTEXT_FEATURES
+from crosstrace.stages.classification.evidence import PASSAGE_FEATURES
+from crosstrace.stages.classification.features import CELL_FEATURES
 from crosstrace.stages.classification.review import REVIEW_FEATURES
 from crosstrace.stages.indexing import index_entries
 from crosstrace.stages.merge import merge, without_echoes
@@ -30,6 +31,7 @@ class ByLexicon:
     analysis: ClassVar[str] = ""
     languages: ClassVar[frozenset[str]] = MATCHABLE
     is_neural: ClassVar[bool] = False
+    effort: ClassVar[Effort] = Effort()
     models: Models
 
     def translate(self, text: str, outline: Outline, known: Translations) -> Part:
@@ -39,7 +41,7 @@ class ByLexicon:
         return index_entries(part, self.models.lexicon)
 
     def retrieve(self, part: Part, search: Search) -> list[Candidate]:
-        return retrieve(part, self.models.lexicon, search)
+        return retrieve(part, self.models.lexicon, search, self.effort.candidates)
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,9 @@ class DefaultMethod(ByLexicon):
 
     def __post_init__(self) -> None:
         own = self.classifier
-        fitted_to = (own.lexicon, own.step.features, own.review.features, own.chain.features)
-        if fitted_to != (LEXICON_NAME, STEP_FEATURES, REVIEW_FEATURES, CHAIN_FEATURES):
+        found = [net.features for net in (own.cell, own.review, own.passage, *own.contexts)]
+        wanted = [CELL_FEATURES, REVIEW_FEATURES, PASSAGE_FEATURES]
+        if own.lexicon != LEXICON_NAME or found != wanted + [CONTEXT_FEATURES] * len(own.contexts):
             raise ModelUnavailable("the classifier is from another version; train it again")
 
     @property
@@ -65,7 +68,9 @@ class DefaultMethod(ByLexicon):
         sources: Sources,
     ) -> list[Run]:
         lexicon, encode = self.models.lexicon, self.models.encode
-        return classify(part, read, candidates, sources, lexicon, self.classifier, encode)
+        return classify(
+            part, read, candidates, sources, lexicon, self.classifier, self.effort, encode
+        )
 
     def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
         return without_echoes(merge(runs), characters, self.classifier.thresholds)

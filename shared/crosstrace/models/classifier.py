@@ -1,4 +1,4 @@
-"""The trained classifier: three small networks and their thresholds, in one JSON file."""
+"""The trained classifier: small networks and their thresholds, in one JSON file."""
 
 import hashlib
 from functools import cached_property
@@ -21,15 +21,42 @@ class Bar(BaseModel, frozen=True):
     characters: int
 
 
+class Effort(BaseModel, frozen=True):
+    """How far a method looks, and how much it has the encoder read. Bare numbers are log-odds."""
+
+    #: Of a sentence's hits, this many are always candidates.
+    candidates: int = 3
+    #: The cells beside one above this are scored too.
+    promising: float = -3.0
+    #: A passage is sought around any cell that is above this in its context.
+    faint: float = -2.5
+    #: The encoder reads so many pairs of a passage whose probability lies in this range.
+    doubtful_passage: tuple[float, float] = (0.1, 0.97)
+    pairs_read: int = 2
+    #: It reads the cells in this range at the ends of a passage that has this probability.
+    doubtful_link: tuple[float, float] = (-1.5, 1.5)
+    ends_read_from: float = 0.4
+    #: Within one language the words themselves say nearly all that it could.
+    reads_reworded: bool = False
+
+
+THOROUGH = Effort(
+    candidates=10,
+    promising=-4.5,
+    faint=-4.5,
+    doubtful_passage=(0.004, 0.999),
+    pairs_read=5,
+    doubtful_link=(-4.0, 4.0),
+    ends_read_from=0.02,
+    reads_reworded=True,
+)
+
+
 class Thresholds(BaseModel, frozen=True):
-    #: Steps beside one with these log-odds are scored too. Low, since it may be half of a join.
-    promising: float = -0.5
-    #: The encoder is asked about a step at a chain's end whose log-odds lie in this range.
-    doubtful_step: tuple[float, float] = (-2.0, 1.5)
-    #: It is asked about a chain whose probability lies in this range.
-    doubtful_chain: tuple[float, float] = (0.1, 0.95)
-    #: A chain with this probability is a match. Training fits it.
+    #: A passage with this probability is a match, if it clears its bar.
     accepted: float = 0.5
+    #: A short answer with this share of its word pairs in one stretch of a source rewords it.
+    answer_pairs: float = 0.36
     #: This many words repeated with small edits are a run, whatever the networks say.
     copied_words: int = 25
     #: This many without any edit are a match in a submission of any length. Set phrases and the
@@ -39,8 +66,8 @@ class Thresholds(BaseModel, frozen=True):
     sentence_words: int = 15
     #: Writers on one topic echo each other: the more so the more they write, and most of all
     #: within a language.
-    translated: Bar = Bar(confidence=0.8, share=0.004, characters=150)
-    reworded: Bar = Bar(confidence=0.99, share=0.01, characters=450)
+    translated: Bar = Bar(confidence=0.6, share=0.004, characters=150)
+    reworded: Bar = Bar(confidence=0.8, share=0.01, characters=450)
     #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1
 
@@ -48,12 +75,14 @@ class Thresholds(BaseModel, frozen=True):
 class Classifier(BaseModel, frozen=True):
     #: The lexicon that the networks were fitted to.
     lexicon: str
-    #: Whether a step's sides say the same, by the lexicon alone.
-    step: Network
+    #: Whether a cell is a link, by its own words.
+    cell: Network
+    #: The same, among its neighbours.
+    contexts: tuple[Network, ...]
     #: The same, once the encoder has read both sides.
     review: Network
-    #: Whether a chain of steps is reuse.
-    chain: Network
+    #: Whether a passage is reuse.
+    passage: Network
     thresholds: Thresholds
 
     @classmethod

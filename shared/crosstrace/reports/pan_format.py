@@ -27,6 +27,7 @@ def detections(report: Report) -> list[Annotation]:
                     source_span=theirs.span,
                     language=ours.language,
                     source_language=theirs.language,
+                    confidence=match.confidence,
                 )
             )
         by_end[theirs.id, ours.end] = at

@@ -14,17 +14,17 @@ from crosstrace.stages.translation import look_up_terms
 _QUERY_TERMS = 24
 # A word's second and third translations are less likely to be the one that the source used.
 _RANK_DISCOUNT = np.array([1, 1, 0.7, 0.55])
-_HITS = 12
-_ALWAYS_KEPT = 3
+# So many more hits are fetched than are always kept.
+_FURTHER_HITS = 9
 # Hits about as good as the best are all kept: they are often copies of one text.
 _NEAR_TIE = 0.92
 
 
-def retrieve(part: Part, lexicon: Lexicon, search: Search) -> list[Candidate]:
+def retrieve(part: Part, lexicon: Lexicon, search: Search, always_kept: int) -> list[Candidate]:
     found = look_up_terms(part, lexicon)
     strengths = found.strengths * _RANK_DISCOUNT
     queries = [_query(found.terms[a:b], strengths[a:b]) for a, b in pairwise(part.bounds.tolist())]
-    hits = dict(zip(part.numbers, search(queries, _HITS), strict=True))
+    hits = dict(zip(part.numbers, search(queries, always_kept + _FURTHER_HITS), strict=True))
     cells = {(number, hit.source, hit.sentence) for number in hits for hit in hits[number]}
 
     def has_neighbour(number: int, hit: Hit) -> bool:
@@ -38,7 +38,7 @@ def retrieve(part: Part, lexicon: Lexicon, search: Search) -> list[Candidate]:
         Candidate(number, hit.source, hit.sentence)
         for number, ranked in hits.items()
         for rank, hit in enumerate(ranked)
-        if rank < _ALWAYS_KEPT
+        if rank < always_kept
         or hit.score >= _NEAR_TIE * ranked[0].score
         or has_neighbour(number, hit)
     ]

@@ -79,11 +79,13 @@ def read_examples(
         cases[case.submission].append(case)
 
     if (folder / "pairs").exists():
-        # A summary has no sentences that correspond one to one, so it would teach the wrong thing.
-        summaries = {(c.submission, c.source) for g in cases.values() for c in g if _is_summary(c)}
-        pairs = read_pairs(folder / "pairs", folder / "susp", folder / "src")
-        pairs = [pair for pair in pairs if (pair[0].name, pair[1].name) not in summaries]
-        sample = random.Random(seed).sample(pairs, min(most_pairs, len(pairs)))
+        # Each kind of obfuscation gets an equal share, however rare it is.
+        kinds = {(c.submission, c.source): c.obfuscation for own in cases.values() for c in own}
+        by_kind = defaultdict(list)
+        for pair in read_pairs(folder / "pairs", folder / "susp", folder / "src"):
+            by_kind[kinds.get((pair[0].name, pair[1].name))].append(pair)
+        chance, share = random.Random(seed), -(-most_pairs // len(by_kind))
+        sample = [p for own in by_kind.values() for p in chance.sample(own, min(share, len(own)))]
         trials = [([submission], [source]) for submission, source in sample]
     else:
         trials = [(sorted((folder / "susp").iterdir()), sorted((folder / "src").iterdir()))]
@@ -96,10 +98,6 @@ def read_examples(
         for submission in map_in_order(prepare, submissions, threads):
             own = [case for case in cases[submission.document.name] if case.source in names]
             yield Example(folder.name, submission, sources, own)
-
-
-def _is_summary(case: Annotation) -> bool:
-    return "summary" in (case.obfuscation or "")
 
 
 def _prepare(path: Path, method: Analyser) -> Prepared:

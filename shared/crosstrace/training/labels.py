@@ -1,39 +1,61 @@
-"""Labels steps and chains. A case gives only its two spans, so its sentences are aligned here."""
+"""Labels cells and passages. A case gives only its two spans, so its links are sought here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from crosstrace.arrays import Floats, Ints
+from crosstrace.arrays import Flags, Floats, Ints
 from crosstrace.documents import Part
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.evaluation.measures import meet, share_met
-from crosstrace.stages.classification.alignment import align
 from crosstrace.stages.classification.features import FEATURE
-from crosstrace.stages.classification.grid import Grid
-from crosstrace.stages.classification.steps import COLUMN, COLUMNS, ROW, ROWS, SHAPES, SOURCE
+from crosstrace.stages.classification.grid import COLUMN, ROW, Grid
+from crosstrace.stages.classification.passages import Passage
+from crosstrace.stages.classification.review import Review
+from crosstrace.stages.classification.runs import run_of
 from crosstrace.text.span import Span
 from crosstrace.training.examples import Example
 
-#: The label of a step that is only a piece of a true one: it is neither right nor wrong.
+#: The label of a sample that is neither rewarded nor punished.
 UNSURE = -1
 
-# Sentences on either side of a case's diagonal among which its alignment is sought.
-_BAND = 2
-# A close translation, and the weight of about twenty words.
-_REPEATED_COSINE, _REPEATED_WEIGHT = 0.8, 22
+# Links are sought this far from a case's diagonal, or anywhere in a case with few cells.
+_BAND, _FEW_CELLS = 3, 1500
+# Obfuscations after which a sentence's place says nothing about its origin.
+_UNORDERED = ("random", "reordered", "summary")
+# A sentence belongs to a case when this much of it does.
+_INSIDE = 0.45
+# What a cell loses for each case's length that it lies off the diagonal, per sentence of the case.
+_OFF_DIAGONAL = 0.06
+# In a summary most of the source is not used, so a column's best cell must have this score.
+_SUMMARISED = 0.62
+# A close translation, and the size of about twenty words.
+_REPEATED_COSINE, _REPEATED_SIZE = 0.8, 30
+_TRUE_SHARE, _TRUE_SUMMARY_SHARE = 0.4, 0.7
 
 
 @dataclass(frozen=True)
 class Box:
-    """A case, as ranges of sentence numbers."""
+    """A case, as sentence numbers, with how far through the case each sentence lies."""
 
     source: str
-    rows: Span
-    columns: Span
-    #: For each row, the column that lies as far through the case.
-    diagonal: Ints
+    rows: Ints
+    columns: Ints
+    along: Floats
+    across: Floats
+    obfuscation: str
+
+    def holds(self, grid: Grid) -> Flags:
+        source, row, column = grid.cells.T
+        is_inside: Flags = source == grid.numbers.get(self.source, -1)
+        is_inside &= (row >= self.rows[0]) & (row <= self.rows[-1])
+        is_inside &= (column >= self.columns[0]) & (column <= self.columns[-1])
+        return is_inside
+
+
+#: By source, the row and column of each link.
+Links = set[tuple[str, int, int]]
 
 
 def find_boxes(example: Example) -> list[Box]:
@@ -44,105 +66,97 @@ def find_boxes(example: Example) -> list[Box]:
         rows, along = _sentences_in(example.submission.sentences, case.span)
         columns, across = _sentences_in(example.sources.held[source].sentences, case.source_span)
         if len(rows) and len(columns):
-            diagonal = columns[np.abs(along[:, None] - across).argmin(axis=1)]
-            height, width = (Span(each[0], each[-1] + 1) for each in (rows, columns))
-            boxes.append(Box(source, height, width, diagonal))
+            boxes.append(Box(source, rows, columns, along, across, case.obfuscation or ""))
     return boxes
 
 
-def band_steps(grid: Grid, boxes: list[Box]) -> Ints:
-    """The steps near the cases' diagonals, including those that retrieval would not lead to."""
-    steps = [
-        (grid.numbers[box.source], row, rows, column, columns)
-        for box in boxes
-        for row, middle in enumerate(box.diagonal.tolist(), box.rows.start)
-        for column in range(middle - _BAND, middle + _BAND + 1)
-        for rows, columns in SHAPES
-    ]
-    return np.array(steps, dtype=np.int64).reshape(-1, 5)
+def cells_of(grid: Grid, boxes: Sequence[Box]) -> Ints:
+    """Where a case's links may be, whether or not retrieval would lead there."""
+    cells = [np.empty((0, 3), dtype=np.int64)]
+    for box in boxes:
+        is_near = np.abs(box.along[:, None] - box.across) * len(box.columns) <= _BAND
+        down, across = np.nonzero(is_near | (is_near.size <= _FEW_CELLS))
+        number = np.full(len(down), grid.numbers[box.source])
+        cells.append(np.column_stack([number, box.rows[down], box.columns[across]]))
+    return np.concatenate(cells)
 
 
 def rough_log_odds(features: Floats) -> Floats:
-    """Stands in for the step network until there is one."""
-    return 25 * (_coverage(features) - 0.62 - 0.04 * features[:, FEATURE["same_language"]])
+    """Stands in for the cell network until there is one."""
+    return 25 * (_score(features) - 0.72 - 0.04 * features[:, FEATURE["same_language"]])
 
 
-def true_steps(grid: Grid, boxes: list[Box]) -> dict[str, Ints]:
-    """For each source, the steps of the alignment that best covers its cases."""
-    steps = grid.steps
-    sizes = steps[:, ROWS] + steps[:, COLUMNS]
-    # Unrelated sentences cover about 0.3 of each other.
-    gain = 10 * sizes * (_coverage(grid.features) - 0.3)
-    true: dict[str, Ints] = {}
+def true_links(grid: Grid, boxes: Sequence[Box]) -> Links:
+    """In each case, every row's best cell and every column's."""
+    links = set()
     for box in boxes:
-        inside = np.flatnonzero(
-            (steps[:, SOURCE] == grid.numbers[box.source]) & _within(steps, box.rows, box.columns)
-        )
-        for chain in align(steps[inside], gain[inside]):
-            true[box.source] = np.concatenate(
-                [true.get(box.source, steps[:0]), steps[inside[chain]]]
+        inside = np.flatnonzero(box.holds(grid))
+        cells, scores = grid.cells[inside], _score(grid.features[inside])
+        if not any(name in box.obfuscation for name in _UNORDERED):
+            places = (
+                np.interp(cells[:, ROW], box.rows, box.along),
+                np.interp(cells[:, COLUMN], box.columns, box.across),
             )
-    return true
+            scores = scores - _OFF_DIAGONAL * min(len(box.rows), 6) * np.abs(places[0] - places[1])
+        order = np.argsort(-scores)
+        for side in ROW, COLUMN:
+            best = order[np.unique(cells[order, side], return_index=True)[1]]
+            if side == COLUMN and "summary" in box.obfuscation:
+                best = best[scores[best] >= _SUMMARISED]
+            links |= {(box.source, row, column) for _, row, column in cells[best].tolist()}
+    return links
 
 
-def label_steps(grid: Grid, true: dict[str, Ints]) -> Ints:
-    labels = np.zeros(len(grid.steps), dtype=np.int8)
-    for source in true.keys() & grid.numbers.keys():
-        among = np.flatnonzero(grid.steps[:, SOURCE] == grid.numbers[source])
-        steps = grid.steps[among]
-        for _, row, rows, column, columns in true[source].tolist():
-            inside = _within(steps, Span(row, row + rows), Span(column, column + columns))
-            is_whole = (steps[inside, ROWS] == rows) & (steps[inside, COLUMNS] == columns)
-            labels[among[inside]] = np.where(is_whole, 1, UNSURE)
+def label_cells(grid: Grid, boxes: Sequence[Box], links: Links) -> Ints:
+    """A case's other cells move none of its ends, so only those far from its links are false."""
+    labels = np.zeros(len(grid.cells), dtype=np.int8)
+    for box in boxes:
+        inside = np.flatnonzero(box.holds(grid))
+        for cell, (_, row, column) in zip(inside, grid.cells[inside].tolist(), strict=True):
+            beside = ((0, 1), (0, -1), (1, 0), (-1, 0))
+            if (box.source, row, column) in links:
+                labels[cell] = 1
+            elif "summary" in box.obfuscation or any(
+                (box.source, row + r, column + c) in links for r, c in beside
+            ):
+                labels[cell] = UNSURE
     return labels
 
 
-def label_chains(
-    grid: Grid, chains: list[Ints], example: Example, unmarked: Sequence[Annotation] = ()
-) -> Ints:
-    found = [chain_annotation(grid, chain, example) for chain in chains]
-    met, doubted = dict(meet(found, example.cases)), dict(meet(found, unmarked))
-    is_true = [share_met(each, met[each]) >= 0.4 for each in found]
-    is_doubted = [bool(doubted[each]) for each in found]
-    return np.where(is_true, 1, np.where(is_doubted, UNSURE, 0)).astype(np.int8)
+def label_passages(grid: Grid, passages: Sequence[Passage], example: Example) -> Ints:
+    found = [annotation(grid, passage, example) for passage in passages]
+    met = dict(meet(found, example.cases))
+    least = [_TRUE_SHARE if passage.places == 1 else _TRUE_SUMMARY_SHARE for passage in passages]
+    return (np.array([share_met(each, met[each]) for each in found]) >= least).astype(np.int8)
 
 
-def unmarked_reuse(grid: Grid, chains: list[Ints], cosines: Floats, true: Ints) -> list[Ints]:
-    """The chains outside any case in which the encoder finds a long sentence repeated.
+def is_unmarked_reuse(grid: Grid, passage: Passage, review: Review) -> bool:
+    """Of a passage outside any case: whether the encoder finds a long sentence repeated in it.
 
     Real text has these: speakers read from one brief, and papers print one agency's report.
     Taught as innocent, they would make the classifier doubt every short case.
     """
-    is_repeated = cosines >= _REPEATED_COSINE
-    weights = np.expm1(grid.features[:, FEATURE["weight"]]) * is_repeated
-    return [
-        chain
-        for chain, label in zip(chains, true, strict=True)
-        if label == 0 and weights[chain].sum() >= _REPEATED_WEIGHT
-    ]
+    repeated = (pair for pair in passage.pairs if review.cosine(pair) >= _REPEATED_COSINE)
+    sizes = (grid.pool.sizes.array[grid.slots[pair[0], 0]] for pair in repeated)
+    return passage.places == 1 and sum(sizes) >= _REPEATED_SIZE
 
 
-def chain_annotation(grid: Grid, chain: Ints, example: Example) -> Annotation:
-    extent = grid.pair(chain[0]).hull(grid.pair(chain[-1]))
-    return example.annotation(grid.source_id(chain[0]), extent)
+def annotation(grid: Grid, passage: Passage, example: Example) -> Annotation:
+    run = run_of(grid, passage, 1)
+    return example.annotation(run.source, run.extent)
 
 
-def _coverage(features: Floats) -> Floats:
-    return (features[:, FEATURE["coverage"]] + features[:, FEATURE["source_coverage"]]) / 2
+def _score(features: Floats) -> Floats:
+    """A short sentence finds some answer in any long one, so evidence counts too."""
+    sides = (
+        features[:, FEATURE["stretch_coverage"]] + features[:, FEATURE["source_stretch_coverage"]]
+    )
+    return 0.4 * sides + 0.1 * features[:, FEATURE["evidence"]]
 
 
 def _sentences_in(sentences: Part, span: Span) -> tuple[Ints, Floats]:
-    """Those that lie at least a third inside the span, and how far through it each one is."""
+    """Those that belong to the span, and how far through it each one is."""
     starts, ends = sentences.spans.T
     inside = np.minimum(ends, span.end) - np.maximum(starts, span.start)
-    numbers = np.flatnonzero(3 * inside >= ends - starts)
+    numbers = np.flatnonzero(inside >= _INSIDE * (ends - starts))
     return numbers, ((starts + ends)[numbers] / 2 - span.start) / max(span.length, 1)
-
-
-def _within(steps: Ints, rows: Span, columns: Span) -> np.typing.NDArray[np.bool_]:
-    return (
-        (steps[:, ROW] >= rows.start)
-        & (steps[:, ROW] + steps[:, ROWS] <= rows.end)
-        & (steps[:, COLUMN] >= columns.start)
-        & (steps[:, COLUMN] + steps[:, COLUMNS] <= columns.end)
-    )

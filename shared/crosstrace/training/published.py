@@ -29,9 +29,9 @@ _DISTANCES = {"merge_distance": (50, 150, 300, 500, 800, 1200, 2000, 3000)}
 _GRIDS: dict[str, tuple[_Grid, _Grid, _Grid]] = {
     "translate-first": ({"idf_threshold": (2.41, 2.0, 1.5, 1.0)}, {}, _DISTANCES),
     "simulated-embeddings": (
-        {"word_similarity": (0.97, 0.9, 0.8, 0.7)},
-        {"containment": (0.5, 0.45, 0.4, 0.35, 0.3)},
-        _DISTANCES | {"shortest_passage": (100, 200, 300, 400, 600)},
+        {"word_similarity": (0.97, 0.85, 0.7, 0.55)},
+        {"containment": (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)},
+        _DISTANCES | {"shortest_passage": (100, 150, 200, 300, 400)},
     ),
     "fingerprints": ({}, {}, _DISTANCES),
 }

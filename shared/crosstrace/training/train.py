@@ -1,75 +1,84 @@
 """Training: each network is fitted on what the ones before it actually find."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from crosstrace.arrays import Floats, Ints
-from crosstrace.documents import Candidate, Part, Run
+from crosstrace.arrays import Flags, Floats, Ints
+from crosstrace.documents import Candidate, Part
 from crosstrace.evaluation.annotations import Annotation
+from crosstrace.evaluation.measures import meet
 from crosstrace.methods.default import ByLexicon, DefaultMethod
-from crosstrace.models.classifier import Classifier, Thresholds
+from crosstrace.models.classifier import THOROUGH, Classifier, Effort, Thresholds
 from crosstrace.models.loader import LEXICON_NAME, Models
 from crosstrace.models.network import Network
 from crosstrace.pipeline import submission_parts
 from crosstrace.progress import Progress, silent, tracked
-from crosstrace.stages.classification.chains import CHAIN_FEATURES
-from crosstrace.stages.classification.features import FEATURE, STEP_FEATURES
+from crosstrace.stages.classification.context import CONTEXT_FEATURES, context_features, in_context
+from crosstrace.stages.classification.evidence import PASSAGE_FEATURES
+from crosstrace.stages.classification.features import CELL_FEATURES
 from crosstrace.stages.classification.grid import Grid
-from crosstrace.stages.classification.judgement import (
-    Alignment,
-    align_grid,
-    doubtful_steps,
-    judge,
-)
-from crosstrace.stages.classification.review import REVIEW_FEATURES, Review
-from crosstrace.stages.classification.runs import run_of
-from crosstrace.stages.merge import merge
+from crosstrace.stages.classification.judgement import Verdict, doubtful_cells, gather, judge
+from crosstrace.stages.classification.passages import Passage
+from crosstrace.stages.classification.review import REVIEW_FEATURES, Encode, Review
 from crosstrace.threads import map_in_order
 from crosstrace.training import labels
-from crosstrace.training.examples import Example, Training, mean_plagdet, read_examples, scores
+from crosstrace.training.examples import Example, Training, read_examples, scores
 from crosstrace.training.fitting import fit_network
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
+_Samples = tuple[Floats, Ints]
 
-_ACCEPTANCE = np.arange(0.3, 0.91, 0.05).round(2).tolist()
-# Of thresholds this near the best plagdet, the highest is taken: it accuses the fewest.
-_NEAR_BEST = 0.005
+_CONTEXT_ROUNDS = 2
+_DEFAULT = Effort()
+# The encoder is most of the time that training takes, so only some parts are read thoroughly.
+_THOROUGH_ONE_IN = 3
 
 
 @dataclass(frozen=True)
 class _Task:
-    """One part of an example, and the true steps in it."""
+    """One part of an example."""
 
     example: Example
     part: Part
     candidates: list[Candidate]
-    true: dict[str, Ints]
+    boxes: list[labels.Box]
+    links: labels.Links = field(default_factory=set)
 
 
 @dataclass(frozen=True)
 class _Explored:
-    task: _Task
+    example: Example
     grid: Grid
-    review: Review
-    first: Alignment
+    true: Ints
+    efforts: tuple[Effort, ...]
     #: Reuse that the collection does not mark, and that is neither rewarded nor punished.
     unmarked: list[Annotation] = field(default_factory=list)
 
-    def chain_samples(self, alignment: Alignment) -> tuple[Floats, Ints]:
-        true = labels.label_chains(self.grid, alignment.chains, self.task.example, self.unmarked)
-        return alignment.features, true
+    def review(self, encode: Encode) -> Review:
+        return Review(
+            self.grid, self.example.submission.document.read, self.example.sources, encode
+        )
+
+    def samples(self, passages: list[Passage], features: Floats) -> _Samples:
+        true = labels.label_passages(self.grid, passages, self.example)
+        found = [labels.annotation(self.grid, passage, self.example) for passage in passages]
+        doubted = dict(meet(found, self.unmarked))
+        true[
+            [not label and bool(doubted[each]) for each, label in zip(found, true, strict=True)]
+        ] = labels.UNSURE
+        return features, true
 
 
 def train(
     collections: Sequence[Path],
     models: Models,
-    most_pairs: int = 600,
+    most_pairs: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Training:
@@ -77,68 +86,78 @@ def train(
         results = map_in_order(work, items, models.settings.threads)
         return list(tracked(results, len(items), task, progress))
 
-    by_lexicon = ByLexicon(models)
-
     def read(folder: Path) -> list[Example]:
-        return list(read_examples(folder, by_lexicon, most_pairs, seed))
-
-    def retrieve(example: Example) -> list[_Task]:
-        return [
-            _Task(example, part, by_lexicon.retrieve(part, example.sources.search), {})
-            for part in submission_parts(example.submission.sentences)
-        ]
+        return list(read_examples(folder, ByLexicon(models), most_pairs, seed))
 
     examples = [one for found in each("Reading", read, collections) for one in found]
-    held_out = [example for example in examples if example.is_held_out(seed)]
     taught = [example for example in examples if not example.is_held_out(seed)]
-    parts = [task for tasks in each("Retrieving", retrieve, taught) for task in tasks]
+    tasks = [t for own in each("Retrieving", partial(_tasks, models=models), taught) for t in own]
 
-    labelled = each("Aligning the cases", partial(_label, models=models), parts)
-    step = fit_network(
-        STEP_FEATURES, (sample for _, sample in labelled), 24, 0.001, seed, _emphasis
-    )
+    samples = each("Aligning the cases", partial(_label, models=models), tasks)
+    cell = fit_network(CELL_FEATURES, samples, 24, 0.001, seed, _is_plainly_false)
+    explore = partial(_explore, models=models, cell=cell)
+    explored = each("Scoring sentences", explore, list(enumerate(tasks)))
 
-    explore = partial(_explore, models=models, step=step)
-    explored = each("Scoring sentences", explore, [task for task, _ in labelled])
-    chain = fit_network(
-        CHAIN_FEATURES, (one.chain_samples(one.first) for one in explored), 12, 0.05, seed
-    )
+    contexts: list[Network] = []
+    for _ in range(_CONTEXT_ROUNDS):
+        samples = each(
+            "Reading the neighbours", partial(_context_samples, before=contexts), explored
+        )
+        contexts.append(fit_network(CONTEXT_FEATURES, samples, 24, 0.003, seed, _is_plainly_false))
 
-    samples = each("Encoding the doubtful", partial(_review, chain=chain), explored)
-    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed, _review_emphasis)
-    chain_samples = [one.chain_samples(one.first) for one in explored]
-    chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
+    encode = _remembering(models.encode)
+    placed = [(one, in_context(one.grid, contexts)) for one in explored]
+
+    def unread(one: _Explored, log_odds: Floats) -> _Samples:
+        return one.samples(*gather(one.grid, log_odds, one.review(encode), one.efforts[-1]))
+
+    def fit_passages(samples: Iterable[_Samples]) -> Network:
+        return fit_network(PASSAGE_FEATURES, samples, 12, 0.1, seed)
+
+    passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed))
+    samples = each("Encoding the doubtful", lambda one: _review(*one, passage, encode), placed)
+    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
+    first = each("Finding passages", lambda one: unread(*one), placed)
     classifier = Classifier(
-        lexicon=LEXICON_NAME, step=step, review=review, chain=chain, thresholds=Thresholds()
+        lexicon=LEXICON_NAME,
+        cell=cell,
+        contexts=tuple(contexts),
+        review=review,
+        passage=fit_passages(first),
+        thresholds=Thresholds(),
     )
+    judged = each("Judging", lambda one: _judged(*one, classifier, encode), placed)
+    passage = fit_passages([*first, *(samples for own in judged for samples in own)])
+    classifier = classifier.model_copy(update={"passage": passage})
 
-    finals = each("Judging", lambda one: judge(one.grid, one.review, classifier)[0], explored)
-    for one, final in zip(explored, finals, strict=True):
-        features, true = one.chain_samples(final)
-        is_encoded = features[:, CHAIN_FEATURES.index("is_encoded")] > 0
-        chain_samples.append((features[is_encoded], true[is_encoded]))
-    chain = fit_network(CHAIN_FEATURES, chain_samples, 12, 0.05, seed)
-    accepted = _fit_acceptance(zip(explored, finals, strict=True), chain)
-    fitted = Thresholds(accepted=accepted)
-    classifier = classifier.model_copy(update={"chain": chain, "thresholds": fitted})
-
+    held_out = [example for example in examples if example.is_held_out(seed)]
     found = each(
         "Testing", partial(Example.find, method=DefaultMethod(models, classifier)), held_out
     )
     return Training(classifier, scores(zip(held_out, found, strict=True)))
 
 
-def _emphasis(features: Floats) -> Floats:
-    """One step in fifty is true. But what alignment asks is whether a step *continues a chain*,
-    and there a pair of sentences is true more often than not, and a join fairly often.
-    """
-    is_joined = features[:, [FEATURE["extra_rows"], FEATURE["extra_columns"]]].any(axis=1)
-    return np.where(is_joined, 6.0, 25.0)
+def _remembering(encode: Encode) -> Encode:
+    known: dict[str, Floats] = {}
+
+    def remembered(texts: Sequence[str]) -> Floats:
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, encode(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return remembered
 
 
-def _review_emphasis(features: Floats) -> Floats:
-    """Most steps among encoded sentences are chance pairings, which no chain would take."""
-    return np.full(len(features), 2.5)
+def _is_plainly_false(features: Floats) -> Flags:
+    return labels.rough_log_odds(features) < -6
+
+
+def _tasks(example: Example, models: Models) -> list[_Task]:
+    boxes, search = labels.find_boxes(example), example.sources.search
+    return [
+        _Task(example, part, ByLexicon(models).retrieve(part, search), boxes)
+        for part in submission_parts(example.submission.sentences)
+    ]
 
 
 def _grid(task: _Task, models: Models, more_sources: Iterable[str] = ()) -> Grid:
@@ -146,58 +165,62 @@ def _grid(task: _Task, models: Models, more_sources: Iterable[str] = ()) -> Grid
     return Grid(task.part, ids, task.example.sources, models.lexicon)
 
 
-def _label(task: _Task, models: Models) -> tuple[_Task, tuple[Floats, Ints]]:
-    boxes = labels.find_boxes(task.example)
-    grid = _grid(task, models, (box.source for box in boxes))
-    steps = np.concatenate([grid.first_steps(task.candidates), labels.band_steps(grid, boxes)])
-    grid.explore(steps, labels.rough_log_odds, Thresholds().promising)
-    true = labels.true_steps(grid, boxes)
-    return replace(task, true=true), (grid.features, labels.label_steps(grid, true))
+def _label(task: _Task, models: Models) -> _Samples:
+    """Also fills `task.links`."""
+    grid = _grid(task, models, (box.source for box in task.boxes))
+    cells = np.concatenate([grid.first_cells(task.candidates), labels.cells_of(grid, task.boxes)])
+    grid.explore(cells, labels.rough_log_odds, 0)
+    task.links.update(labels.true_links(grid, task.boxes))
+    return grid.features, labels.label_cells(grid, task.boxes, task.links)
 
 
-def _explore(task: _Task, models: Models, step: Network) -> _Explored:
-    grid, example = _grid(task, models), task.example
-    grid.explore(grid.first_steps(task.candidates), step.log_odds, Thresholds().promising)
+def _explore(numbered: tuple[int, _Task], models: Models, cell: Network) -> _Explored:
+    number, task = numbered
+    efforts = (_DEFAULT,) if number % _THOROUGH_ONE_IN else (_DEFAULT, THOROUGH)
+    grid = _grid(task, models)
+    grid.explore(grid.first_cells(task.candidates), cell.log_odds, efforts[-1].promising)
     grid.pool.drop_vectors()
-    review = Review(grid, example.submission.document.read, example.sources, models.encode)
-    return _Explored(task, grid, review, align_grid(grid, grid.log_odds))
+    return _Explored(task.example, grid, labels.label_cells(grid, task.boxes, task.links), efforts)
 
 
-def _review(one: _Explored, chain: Network) -> tuple[Floats, Ints]:
+def _context_samples(one: _Explored, before: Sequence[Network]) -> _Samples:
+    cells, features = context_features(one.grid, in_context(one.grid, before))
+    return features, one.true[cells]
+
+
+def _review(one: _Explored, log_odds: Floats, network: Network, encode: Encode) -> _Samples:
     """Samples for the review network. Also fills `one.unmarked`."""
-    grid, chains = one.grid, one.first.chains
-    true = one.chain_samples(one.first)[1]
-    # A false chain is read however sure it looks: the surer, the likelier it is unmarked reuse.
-    probabilities = chain.probabilities(one.first.features)
-    probabilities = np.where(true, probabilities, np.minimum(probabilities, 0.5))
-    one.review.ask(doubtful_steps(grid, one.first, probabilities, Thresholds()))
-    steps, findings = one.review.findings()
-    step_labels = labels.label_steps(grid, one.task.true)
-    for reused in labels.unmarked_reuse(grid, chains, one.review.cosines(steps, findings), true):
-        one.unmarked.append(labels.chain_annotation(grid, reused, one.task.example))
-        step_labels[reused] = labels.UNSURE
-    return findings, step_labels[steps]
-
-
-def _fit_acceptance(judged: Iterable[tuple[_Explored, Alignment]], chain: Network) -> float:
-    runs: dict[int, tuple[Example, list[Run]]] = {}
-    for one, final in judged:
-        example = one.task.example
-        probabilities = chain.probabilities(final.features).tolist()
-        runs.setdefault(id(example), (example, []))[1].extend(
-            run_of(one.grid, steps, probability)
-            for steps, probability, label in zip(
-                final.chains, probabilities, one.chain_samples(final)[1], strict=True
-            )
-            if probability >= _ACCEPTANCE[0] and label != labels.UNSURE
+    grid, review, effort = one.grid, one.review(encode), one.efforts[-1]
+    passages, features = gather(grid, log_odds, review, effort)
+    true, probabilities = one.samples(passages, features)[1], network.probabilities(features)
+    # A false passage is read however sure it looks: the surer, the likelier it is unmarked reuse.
+    sure = [
+        p
+        for p, label, chance in zip(passages, true, probabilities, strict=True)
+        if not label and chance > 0.3
+    ]
+    review.ask(link for passage in sure for pair in passage.pairs[:5] for link in pair)
+    review.ask(
+        doubtful_cells(
+            grid, Verdict(passages, features, probabilities.tolist(), log_odds), review, effort
         )
+    )
+    for passage in sure:
+        if labels.is_unmarked_reuse(grid, passage, review):
+            one.unmarked.append(labels.annotation(grid, passage, one.example))
+            one.true[passage.links] = labels.UNSURE
+    cells, findings = review.findings(log_odds)
+    return findings, one.true[cells]
 
-    def plagdet(least: float) -> float:
-        return mean_plagdet(
-            (example, merge(run for run in found if run.confidence >= least))
-            for example, found in runs.values()
-        )
 
-    results = {least: plagdet(least) for least in _ACCEPTANCE}
-    best = max(results.values())
-    return float(max(least for least, result in results.items() if result >= best - _NEAR_BEST))
+def _judged(
+    one: _Explored, log_odds: Floats, classifier: Classifier, encode: Encode
+) -> list[_Samples]:
+    """The passages that the encoder has read."""
+    samples = []
+    for effort in one.efforts:
+        verdict = judge(one.grid, log_odds, one.review(encode), classifier, effort)
+        features, true = one.samples(verdict.passages, verdict.features)
+        is_encoded = features[:, PASSAGE_FEATURES.index("is_encoded")] > 0
+        samples.append((features[is_encoded], true[is_encoded]))
+    return samples

@@ -1,15 +1,18 @@
-"""Classification: from candidates to the runs of sentences that truly correspond.
+"""Classification: from candidates to the passages that truly correspond.
 
-The lexicon scores the steps around each candidate, alignment chains them, and the encoder reads
-only what is then still in doubt.
+A *cell* is a sentence of the submission beside one of a source, and a *link* is a cell whose
+sentences share content. The lexicon scores each cell by itself and then among its neighbours.
+Links that lie together are a passage, and the encoder reads only what is then still in doubt.
 """
 
 from collections.abc import Callable, Sequence
 
 from crosstrace.documents import Candidate, Part, Run
-from crosstrace.models.classifier import Classifier
+from crosstrace.models.classifier import Classifier, Effort
 from crosstrace.models.lexicon import Lexicon
 from crosstrace.sources import Sources
+from crosstrace.stages.classification.answers import reworded_answers
+from crosstrace.stages.classification.context import in_context
 from crosstrace.stages.classification.grid import Grid
 from crosstrace.stages.classification.judgement import judge
 from crosstrace.stages.classification.review import Encode, Review
@@ -24,16 +27,19 @@ def classify(
     sources: Sources,
     lexicon: Lexicon,
     classifier: Classifier,
+    effort: Effort,
     encode: Encode,
 ) -> list[Run]:
     """`read` gives the submission's text for any span within the part."""
     thresholds = classifier.thresholds
     grid = Grid(part, {candidate.source for candidate in candidates}, sources, lexicon)
-    grid.explore(grid.first_steps(candidates), classifier.step.log_odds, thresholds.promising)
-    alignment, probabilities = judge(grid, Review(grid, read, sources, encode), classifier)
+    grid.explore(grid.first_cells(candidates), classifier.cell.log_odds, effort.promising)
+    log_odds = in_context(grid, classifier.contexts)
+    verdict = judge(grid, log_odds, Review(grid, read, sources, encode), classifier, effort)
     runs = [
-        run_of(grid, chain, probability)
-        for chain, probability in zip(alignment.chains, probabilities.tolist(), strict=True)
+        run_of(grid, passage, probability)
+        for passage, probability in zip(verdict.passages, verdict.probabilities, strict=True)
         if probability >= thresholds.accepted
     ]
+    runs += reworded_answers(grid, part, log_odds, sources, thresholds)
     return with_copies(runs, grid, part.span, read, sources, thresholds)

@@ -1,63 +1,87 @@
-"""Aligns a grid, and has the encoder settle its doubts."""
+"""Judges a grid's passages, and has the encoder settle the doubts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from crosstrace.arrays import Floats, Ints
-from crosstrace.models.classifier import Classifier, Thresholds
-from crosstrace.stages.classification.alignment import align, gains
-from crosstrace.stages.classification.chains import chain_features
+from crosstrace.arrays import Floats
+from crosstrace.models.classifier import Classifier, Effort
+from crosstrace.stages.classification.context import REACH
+from crosstrace.stages.classification.evidence import PASSAGE_FEATURES, passage_features
+from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import Grid
-from crosstrace.stages.classification.review import Review, steps_at_ends
+from crosstrace.stages.classification.passages import Passage, find_passages
+from crosstrace.stages.classification.review import Review
 
-# An end that the encoder moves may be in doubt again.
-_ROUNDS = 3
-# The encoder's opinion of a chain's surest few steps is as good as of all.
-_STEPS_ASKED = 3
+# The second round reads what the first has brought into a passage, or into doubt.
+_ROUNDS = 2
 
 
 @dataclass(frozen=True)
-class Alignment:
-    chains: list[Ints]
+class Verdict:
+    passages: list[Passage]
     features: Floats
+    probabilities: list[float]
+    #: Of each cell, with what the encoder has said.
     log_odds: Floats
 
 
-def align_grid(grid: Grid, log_odds: Floats, cosines: Floats | None = None) -> Alignment:
-    chains = align(grid.steps, gains(grid.steps, log_odds))
-    cosines = np.full(len(log_odds), np.nan) if cosines is None else cosines
-    return Alignment(chains, chain_features(grid, chains, log_odds, cosines), log_odds)
+def judge(
+    grid: Grid, log_odds: Floats, review: Review, classifier: Classifier, effort: Effort
+) -> Verdict:
+    """`log_odds` are those of the cells in their context."""
 
+    def weigh(reviewed: Floats) -> Verdict:
+        passages, features = gather(grid, reviewed, review, effort)
+        return Verdict(
+            passages, features, classifier.passage.probabilities(features).tolist(), reviewed
+        )
 
-def judge(grid: Grid, review: Review, classifier: Classifier) -> tuple[Alignment, Floats]:
-    """The final chains, and the probability of each."""
-    alignment = align_grid(grid, grid.log_odds)
-    probabilities = classifier.chain.probabilities(alignment.features)
-    known = 0
+    verdict, asked = weigh(log_odds), set[int]()
     for _ in range(_ROUNDS):
-        review.ask(doubtful_steps(grid, alignment, probabilities, classifier.thresholds))
-        steps, findings = review.findings()
-        if len(steps) == known:
+        doubtful = set(doubtful_cells(grid, verdict, review, effort))
+        if doubtful <= asked:
             break
-        known = len(steps)
-        log_odds = grid.log_odds.copy()
-        log_odds[steps] = classifier.review.log_odds(findings)
-        alignment = align_grid(grid, log_odds, review.cosines(steps, findings))
-        probabilities = classifier.chain.probabilities(alignment.features)
-    return alignment, probabilities
+        review.ask(sorted(asked := asked | doubtful))
+        cells, findings = review.findings(log_odds)
+        reviewed = log_odds.copy()
+        reviewed[cells] = classifier.review.log_odds(findings)
+        verdict = weigh(reviewed)
+    return verdict
 
 
-def doubtful_steps(
-    grid: Grid, alignment: Alignment, probabilities: Floats, thresholds: Thresholds
-) -> Ints:
-    low, high = thresholds.doubtful_step
-    unsure = np.flatnonzero((grid.log_odds > low) & (grid.log_odds < high))
-    hopeless, sure = thresholds.doubtful_chain
-    asked: list[Ints] = [np.empty(0, dtype=np.int64)]
-    for chain, probability in zip(alignment.chains, probabilities, strict=True):
-        if hopeless < probability < sure:
-            asked.append(chain[np.argsort(-grid.log_odds[chain])[:_STEPS_ASKED]])
-        if probability > hopeless:
-            asked.append(steps_at_ends(grid, chain, unsure))
-    return np.concatenate(asked)
+def gather(
+    grid: Grid, log_odds: Floats, review: Review, effort: Effort
+) -> tuple[list[Passage], Floats]:
+    passages = find_passages(grid, log_odds, effort.faint)
+    rows = [
+        passage_features(grid, passage, log_odds, list(map(review.cosine, passage.pairs)))
+        for passage in passages
+    ]
+    return passages, np.array(rows, dtype=np.float32).reshape(-1, len(PASSAGE_FEATURES))
+
+
+def doubtful_cells(grid: Grid, verdict: Verdict, review: Review, effort: Effort) -> Iterator[int]:
+    """The best pairs of a doubtful passage, and the doubtful cells that could move an end."""
+    log_odds, (hopeless, sure) = verdict.log_odds, effort.doubtful_passage
+    for passage, probability in zip(verdict.passages, verdict.probabilities, strict=True):
+        is_reworded = grid.features[passage.links, FEATURE["same_language"]].all()
+        if probability <= hopeless or (is_reworded and not effort.reads_reworded):
+            continue
+        if probability < sure:
+            pairs = sorted(passage.pairs, key=lambda pair: -log_odds[pair].max())
+            yield from (link for pair in pairs[: effort.pairs_read] for link in pair)
+        if probability < effort.ends_read_from:
+            continue
+        low, high = effort.doubtful_link
+        near = np.concatenate([passage.links, passage.fringe])
+        firm = grid.cells[
+            passage.links[log_odds[passage.links] >= min(high, log_odds[passage.links].max())]
+        ]
+        beyond = np.maximum(
+            firm.min(axis=0) - grid.cells[near], grid.cells[near] - firm.max(axis=0)
+        ).max(axis=1)
+        is_doubtful = (log_odds[near] > low) & (log_odds[near] < high)
+        for cell in near[is_doubtful & (beyond > 0) & (beyond <= REACH)].tolist():
+            yield from (cell, *review.partners(cell, log_odds))

@@ -1,4 +1,4 @@
-"""Turns accepted chains into runs, and lets exact copies add to them and sharpen their ends."""
+"""Turns accepted passages into runs, and lets exact copies add to them and sharpen their ends."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -7,20 +7,20 @@ from functools import reduce
 
 import numpy as np
 
-from crosstrace.arrays import Ints
 from crosstrace.documents import Pair, Run
 from crosstrace.models.classifier import Thresholds
 from crosstrace.sources import Sources
 from crosstrace.stages.classification.copies import Copy, Excerpt, find_copies, shares_words
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import Grid
+from crosstrace.stages.classification.passages import Passage
 from crosstrace.text.span import Span, covered, joined
 from crosstrace.text.view import normal_text
 from crosstrace.text.words import find_words
 
-# Both sides of a step share this many words in a row when a copy passes through it.
+# Both sides of a cell share this many words in a row when a copy passes through it.
 _ANCHOR_WORDS = 8
-# Only steps with this much evidence (in logarithms) can hold that many; the rest are not read.
+# Only cells with this much evidence (in logarithms) can hold that many; the rest are not read.
 _ANCHOR_EVIDENCE = 1.0
 # Characters read around an anchor, so that a copy is followed into the sentences beside it.
 _MARGIN = 600
@@ -30,15 +30,15 @@ _SHARED_REMAINDER = 0.4
 _WHOLE = 0.95
 
 
-def run_of(grid: Grid, chain: Ints, confidence: float) -> Run:
-    pairs = tuple(grid.pair(step) for step in chain)
+def run_of(grid: Grid, passage: Passage, confidence: float) -> Run:
+    pairs = tuple(reduce(Pair.hull, map(grid.pair, links)) for links in passage.pairs)
     languages: Counter[tuple[str, str]] = Counter()
-    for step, pair in zip(chain, pairs, strict=True):
-        ours, theirs = grid.sentences(step)
-        languages[ours.language, theirs.language] += pair.submission.length
+    for ours, theirs in map(grid.sentences, passage.links):
+        languages[ours.language, theirs.language] += ours.span.length
     (language, source_language), _ = languages.most_common(1)[0]
-    extent = pairs[0].hull(pairs[-1])
-    return Run(grid.source_id(chain[0]), extent, confidence, language, source_language, pairs, ())
+    extent = reduce(Pair.hull, map(grid.pair, passage.links))
+    source = grid.source_id(passage.links[0])
+    return Run(source, extent, confidence, language, source_language, pairs, ())
 
 
 def with_copies(
@@ -50,14 +50,14 @@ def with_copies(
     thresholds: Thresholds,
 ) -> list[Run]:
     anchors = defaultdict(list)
-    for step in _anchors(grid):
-        anchors[grid.source_id(step)].append(step)
+    for cell in _anchors(grid):
+        anchors[grid.source_id(cell)].append(cell)
     result = [run for run in runs if run.source not in anchors]
     if not anchors:
         return result
     ours = Excerpt.read(read(within), within.start)
-    for source, steps in anchors.items():
-        places = [grid.pair(step).source for step in steps]
+    for source, cells in anchors.items():
+        places = [grid.pair(cell).source for cell in cells]
         places += [run.extent.source for run in runs if run.source == source]
         copies = [
             copy
@@ -71,19 +71,16 @@ def with_copies(
         for copy in copies:
             if sum(copy.words) >= thresholds.copied_words:
                 is_copy = max(copy.words) >= thresholds.unbroken_words
-                result.append(replace(_run_of_copy(copy, grid, steps), is_copy=is_copy))
+                result.append(replace(_run_of_copy(copy, grid, cells), is_copy=is_copy))
     return result
 
 
 def _anchors(grid: Grid) -> Iterator[int]:
-    features = grid.features
-    possible = (features[:, FEATURE["evidence"]] >= _ANCHOR_EVIDENCE) & (
-        features[:, FEATURE["extra_rows"]] + features[:, FEATURE["extra_columns"]] == 0
-    )
-    for step in np.flatnonzero(possible).tolist():
-        ours, theirs = grid.sentences(step)
+    possible = grid.features[:, FEATURE["evidence"]] >= _ANCHOR_EVIDENCE
+    for cell in np.flatnonzero(possible).tolist():
+        ours, theirs = grid.sentences(cell)
         if shares_words(ours.spellings, theirs.spellings, _ANCHOR_WORDS):
-            yield step
+            yield cell
 
 
 def _windows(places: list[Span]) -> list[Span]:
@@ -130,7 +127,13 @@ def _sharpened(run: Run, copies: list[Copy], read: Callable[[Span], str], source
         sides = list(zip(pairs[-1], hull, strict=True))
         if _overlap(pairs[-1], hull) and is_own(Pair(*(_after(a, b.end) for a, b in sides))):
             pairs[-1] = Pair(*(Span(a.start, min(a.end, b.end)) for a, b in sides))
-    return replace(run, extent=pairs[0].hull(pairs[-1]), pairs=tuple(pairs), copied=copied)
+    is_cut = pairs != list(run.pairs)
+    return replace(
+        run,
+        extent=reduce(Pair.hull, pairs) if is_cut else run.extent,
+        pairs=tuple(pairs),
+        copied=copied,
+    )
 
 
 def _before(span: Span, offset: int) -> Span:

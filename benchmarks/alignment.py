@@ -1,22 +1,16 @@
-"""Local alignment: chains of steps that move forward in both texts."""
+"""The baseline's local alignment: chains of steps that move forward in both texts."""
 
 import numpy as np
 
 from crosstrace.arrays import Floats, Ints, kernel
-from crosstrace.stages.classification.steps import COLUMN, COLUMNS, ROW, ROWS, SOURCE, WIDEST
+
+#: A step pairs one or two sentences of the submission with one or two of a source.
+SOURCE, ROW, ROWS, COLUMN, COLUMNS = range(5)
+WIDEST = 2
 
 #: Sentences that a chain may pass over on either side.
 LONGEST_GAP = 4
-# A sure step gains about 3 for each pair of sentences. So it bridges a gap of two or three
-# sentences on both sides at a chain's end, and two sure steps bridge the longest.
 _GAP_OPENING, _GAP_PER_SENTENCE = 0.8, 0.45
-
-
-def gains(steps: Ints, log_odds: Floats) -> Floats:
-    """Gain follows size, so that a likely join beats even the surest of its own pieces."""
-    sentences = (steps[:, ROWS] + steps[:, COLUMNS]) / 2
-    gain: Floats = 3 * sentences * np.tanh(log_odds / 1.2) + 0.1 * log_odds
-    return gain
 
 
 def align(steps: Ints, gain: Floats) -> list[Ints]:

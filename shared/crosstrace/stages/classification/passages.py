@@ -1,0 +1,107 @@
+"""Gathers links that lie together, in whatever order, into passages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosstrace.arrays import Floats, Ints, kernel
+from crosstrace.stages.classification.context import FAR_REACH, REACH
+from crosstrace.stages.classification.features import FEATURE
+from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
+
+# In a passage without a likely link, those within these log-odds of its best one stand in.
+_NEARLY_BEST = 1.0
+# A summary's sentences follow one another, and draw on a source that is several times as long.
+_SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 3, 2.5, -1.0
+
+
+@dataclass(frozen=True)
+class Passage:
+    #: Cells of the grid, in its order.
+    links: Ints
+    #: The faint cells around it that are not links.
+    fringe: Ints
+    #: The links that show which sentences correspond, a list for each pair.
+    pairs: list[list[int]]
+    #: For a summary, how many places of the source it draws on.
+    places: int = 1
+
+
+def find_passages(grid: Grid, log_odds: Floats, faint: float) -> list[Passage]:
+    passages = []
+    for near in _clusters(grid, np.flatnonzero(log_odds > faint), REACH, REACH):
+        is_link = log_odds[near] >= min(log_odds[near].max() - _NEARLY_BEST, 0)
+        for links in _clusters(grid, near[is_link], REACH, REACH):
+            passages.append(passage_of(grid, links, log_odds, near[~is_link]))
+    return passages + list(_summaries(grid, log_odds))
+
+
+def passage_of(
+    grid: Grid, links: Ints, log_odds: Floats, fringe: Ints | None = None, places: int = 1
+) -> Passage:
+    """A link that is the best of neither its row nor its column is a repeat, and is dropped."""
+    ranked = links[np.argsort(-log_odds[links] - grid.log_odds[links] / 10, kind="stable")]
+    of_rows, of_columns = (
+        ranked[np.unique(grid.cells[ranked, side], return_index=True)[1]] for side in (ROW, COLUMN)
+    )
+    links = np.union1d(of_rows, of_columns)
+    by_place = {
+        (row, column): link
+        for link, (_, row, column) in zip(links.tolist(), grid.cells[links].tolist(), strict=True)
+    }
+    pairs: list[list[int]] = []
+    last_row, last_columns = -2, set[int]()
+    for _, row, best in grid.cells[of_rows].tolist():
+        columns = {best}
+        for way in 1, -1:
+            column = best
+            while (row, column := column + way) in by_place:
+                columns.add(column)
+        if row > last_row + 1 or columns.isdisjoint(last_columns):
+            pairs.append([])
+        pairs[-1] += [by_place[row, column] for column in sorted(columns)]
+        last_row, last_columns = row, columns
+    return Passage(links, links[:0] if fringe is None else fringe, pairs, places)
+
+
+def _summaries(grid: Grid, log_odds: Floats) -> Iterator[Passage]:
+    is_possible = (log_odds > _SUMMARY_LINK) & (grid.features[:, FEATURE["same_language"]] > 0)
+    for links in _clusters(grid, np.flatnonzero(is_possible), _SUMMARY_GAP, FAR_REACH):
+        _, rows, columns = grid.cells[links].T
+        is_longer = np.ptp(columns) + 1 >= _SUMMARY_RATIO * (np.ptp(rows) + 1)
+        if is_longer and len(set(rows.tolist())) >= _SUMMARY_ROWS:
+            yield passage_of(
+                grid, links, log_odds, places=len(_clusters(grid, links, REACH, REACH))
+            )
+
+
+def _clusters(grid: Grid, chosen: Ints, rows: int, columns: int) -> list[Ints]:
+    if len(chosen) <= 1:
+        return [chosen] * len(chosen)
+    roots = _roots(grid.cells[chosen], rows, columns)
+    order = np.argsort(roots, kind="stable")
+    return list(np.split(chosen[order], np.flatnonzero(np.diff(roots[order])) + 1))
+
+
+@kernel
+def _roots(cells: Ints, rows: int, columns: int) -> Ints:
+    """For each of the sorted cells, the first one that it is connected to."""
+    roots = np.arange(len(cells))
+    for cell in range(len(cells)):
+        for other in range(cell - 1, -1, -1):
+            if (
+                cells[other, SOURCE] != cells[cell, SOURCE]
+                or cells[cell, ROW] - cells[other, ROW] > rows
+            ):
+                break
+            if abs(cells[cell, COLUMN] - cells[other, COLUMN]) <= columns:
+                one, two = cell, other
+                while roots[one] != one:
+                    one = roots[one]
+                while roots[two] != two:
+                    two = roots[two]
+                roots[one] = roots[two] = roots[cell] = roots[other] = min(one, two)
+    for cell in range(len(cells)):
+        roots[cell] = roots[roots[cell]]
+    return roots
