@@ -13,7 +13,7 @@ build() {
 }
 
 awk '(size += length) < 2000000' "$europarl" > "$sample"
-build training fr 150-500:45,500-1500:40,1501-5000:15 60
+build training fr 150-500:1,500-1500:1,1501-5000:1 60
 awk '(size += length) > 20000000 && size < 21600000' "$europarl" > "$sample"
 build two-languages fr 500-1500:30,1501-5000:60,5001-15000:10 45
 build one-language en 500-1500:30,1501-5000:60,5001-15000:10 45

@@ -55,7 +55,7 @@ def export(
 
 
 @app.command()
-def neighbours(word: str, count: Annotated[int, typer.Option(min=1, max=24)] = 8) -> None:
+def neighbours(word: str, count: Annotated[int, typer.Option(min=1, max=96)] = 8) -> None:
     """Show the words nearest to one in the model of simulated-embeddings."""
     from crosstrace.methods.simulated_embeddings import choose
 

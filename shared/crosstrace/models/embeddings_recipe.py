@@ -22,7 +22,7 @@ from crosstrace.threads import map_in_order
 
 # Below this, a word's nearest in another language is seldom its translation.
 _LEAST_COSINE = 0.6
-_NEAREST = 24
+_NEAREST = 96
 _CHUNK = 512
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
