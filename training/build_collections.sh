@@ -24,8 +24,8 @@ build() {
         --documents "$documents" --sentences "$sentences" --lengths $lengths --seed $seed
 }
 
-build europarl fr en 60 130 "${europarl[@]}"
-build europarl-copies en en 60 130 "${europarl[@]}"
+build europarl fr en 130 130 "${europarl[@]}"
+build europarl-copies en en 130 130 "${europarl[@]}"
 build news-from-english en cs,de,es,fr 60 70 "${news[@]}"
 build news-any cs,de,en,es,fr cs,de,en,es,fr 50 70 "${news[@]}"
 build news-copies cs,de,en,es,fr cs,de,en,es,fr 40 70 "${news[@]}" --verbatim

@@ -7,13 +7,13 @@ europarl=$1/europarl-en-fr.jsonl out=$2
 sample=$(mktemp) && trap 'rm -f "$sample"' EXIT
 
 build() {
-    local name=$1 from=$2 lengths=$3 documents=$4
+    local name=$1 from=$2 lengths=$3 documents=$4 sentences=$5
     crosstrace corpus "$sample" --out "$out/$name" --source-languages "$from" --languages en \
-        --documents "$documents" --sentences 130 --lengths "$lengths" --seed 1
+        --documents "$documents" --sentences "$sentences" --lengths "$lengths" --seed 1
 }
 
 awk '(size += length) < 2000000' "$europarl" > "$sample"
-build training fr 150-500:1,500-1500:1,1501-5000:1 60
+build training fr 150-500:1,500-1500:1,1501-5000:1 36 350
 awk '(size += length) > 20000000 && size < 21600000' "$europarl" > "$sample"
-build two-languages fr 500-1500:30,1501-5000:60,5001-15000:10 45
-build one-language en 500-1500:30,1501-5000:60,5001-15000:10 45
+build two-languages fr 500-1500:30,1501-5000:60,5001-15000:10 45 130
+build one-language en 500-1500:30,1501-5000:60,5001-15000:10 45 130

@@ -58,6 +58,8 @@ class EmbeddingParameters(Parameters, frozen=True):
     candidates: _Candidates = 10
     word_similarity: _Share = 0.97
     containment: _Share = 0.5
+    #: Sentences this many characters apart are one passage, which must then be long enough.
+    sentence_distance: NonNegativeInt = 0
     shortest_passage: NonNegativeInt = 0
 
 

@@ -57,7 +57,8 @@ def check(submission: Prepared, shelf: Shelf, method: Method, threads: int = 1) 
         return classify(part, read, document.label, candidates, shelf.sources, method)
 
     found = map_in_order(find_runs, submission_parts(submission.sentences), threads)
-    runs = method.merge((run for runs in found for run in runs), len(document.text))
+    is_pair = shelf.searches[0].is_pair
+    runs = method.merge((run for runs in found for run in runs), len(document.text), is_pair)
     return Result(
         unchecked=submission.unchecked,
         runs=(*submission.templates, *runs),

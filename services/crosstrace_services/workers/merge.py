@@ -11,7 +11,8 @@ def work(claim: Claim, bench: Bench) -> Outcome:
     job, method = claim.job, bench.methods[claim.job.method]
     parts = [Result.model_validate_json(each) for each in bench.tasks.findings(job)]
     characters = bench.store.sources(job.tenant, job.documents).about(job.id).characters
-    runs = method.merge((run for part in parts for run in part.runs), characters)
+    is_pair = job.kind == "comparison"
+    runs = method.merge((run for part in parts for run in part.runs), characters, is_pair)
     if job.kept:
         tell_the_others(bench.store.database, job.tenant, job.kept, runs)
     unread = doubts(bench.store, job.tenant, method, characters) if job.kind == "check" else ()

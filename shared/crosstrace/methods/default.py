@@ -72,8 +72,8 @@ class DefaultMethod(ByLexicon):
             part, read, candidates, sources, lexicon, self.classifier, self.effort, encode
         )
 
-    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
-        return without_echoes(merge(runs), characters, self.classifier.thresholds)
+    def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
+        return without_echoes(merge(runs), characters, is_pair, self.classifier.thresholds)
 
 
 def choose(models: Models) -> DefaultMethod:

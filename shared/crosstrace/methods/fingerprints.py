@@ -84,7 +84,7 @@ class Fingerprints(PublishedMethod[FingerprintParameters]):
                 runs.append(joined_runs(found))
         return runs
 
-    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
+    def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
         return merge(runs, self.parameters.merge_distance)
 
     def _passages(self, chunks: list[_Chunk]) -> Iterator[list[_Chunk]]:

@@ -27,7 +27,7 @@ from crosstrace.sources import Sources
 from crosstrace.stages.merge import merge
 from crosstrace.stages.neural_translation import Translations
 from crosstrace.text.languages import WORD_LISTS
-from crosstrace.text.span import Span
+from crosstrace.text.span import Span, covered
 from crosstrace.text.tokens import UNKNOWN, cut_tokens, entry_keys
 from crosstrace.text.words import as_words, find_words
 
@@ -100,11 +100,13 @@ class SimulatedEmbeddings(PublishedMethod[EmbeddingParameters]):
                 runs.append(detection(candidate.source, ours, theirs, containment, read, sources))
         return runs
 
-    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
+    def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
         """A short answer may be a passage however short the shortest is."""
-        shortest = min(self.parameters.shortest_passage, characters // 2)
-        passages = merge(runs, self.parameters.merge_distance)
-        return [run for run in passages if min(side.length for side in run.extent) >= shortest]
+        chosen = self.parameters
+        shortest = min(chosen.shortest_passage, characters // 2)
+        passages = merge(runs, chosen.sentence_distance)
+        long = (run for run in passages if covered(p.submission for p in run.pairs) >= shortest)
+        return merge(long, chosen.merge_distance)
 
 
 def choose(models: Models) -> SimulatedEmbeddings:

@@ -105,7 +105,7 @@ class TranslateFirst(PublishedMethod[TranslateFirstParameters]):
             if probability > 0.5
         ]
 
-    def merge(self, runs: Iterable[Run], characters: int) -> list[Run]:
+    def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
         """Section 3.5: the first three rules, and then the fourth."""
         return one_source_each(with_neighbours_joined(runs, self.parameters.merge_distance))
 

@@ -27,11 +27,11 @@ class Effort(BaseModel, frozen=True):
     #: Of a sentence's hits, this many are always candidates.
     candidates: int = 3
     #: The cells beside one above this are scored too.
-    promising: float = -3.0
+    promising: float = -3.5
     #: A passage is sought around any cell that is above this in its context.
-    faint: float = -2.5
+    faint: float = -3.2
     #: The encoder reads so many pairs of a passage whose probability lies in this range.
-    doubtful_passage: tuple[float, float] = (0.1, 0.97)
+    doubtful_passage: tuple[float, float] = (0.02, 0.97)
     pairs_read: int = 2
     #: It reads the cells in this range at the ends of a passage that has this probability.
     doubtful_link: tuple[float, float] = (-1.5, 1.5)
@@ -68,6 +68,8 @@ class Thresholds(BaseModel, frozen=True):
     #: within a language.
     translated: Bar = Bar(confidence=0.6, share=0.004, characters=150)
     reworded: Bar = Bar(confidence=0.8, share=0.01, characters=450)
+    #: A comparison's one source was chosen for a reason, and offers chance far less to choose from.
+    compared: Bar = Bar(confidence=0.5, share=0.002, characters=100)
     #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1
 

@@ -46,7 +46,9 @@ def joined_runs(runs: Iterable[Run]) -> Run:
     return reduce(_join, runs)
 
 
-def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds) -> list[Run]:
+def without_echoes(
+    runs: Iterable[Run], characters: int, is_pair: bool, thresholds: Thresholds
+) -> list[Run]:
     """Drops the short likenesses that honest writing on a topic has too.
 
     `characters` is the length of the whole submission.
@@ -55,6 +57,7 @@ def without_echoes(runs: Iterable[Run], characters: int, thresholds: Thresholds)
     def is_echo(run: Run) -> bool:
         is_reworded = same_language(run.language, run.source_language)
         bar = thresholds.reworded if is_reworded else thresholds.translated
+        bar = thresholds.compared if is_pair else bar
         length = covered(pair.submission for pair in run.pairs)
         enough = min(
             bar.share * characters, bar.characters / LETTERS_PER_CHARACTER.get(run.language, 1)

@@ -9,6 +9,7 @@ from crosstrace.arrays import Flags, Floats, Ints
 from crosstrace.documents import Part
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.evaluation.measures import meet, share_met
+from crosstrace.stages.classification.evidence import count_numbers
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import COLUMN, ROW, Grid
 from crosstrace.stages.classification.passages import Passage
@@ -31,7 +32,7 @@ _OFF_DIAGONAL = 0.06
 # In a summary most of the source is not used, so a column's best cell must have this score.
 _SUMMARISED = 0.62
 # A close translation, and the size of about twenty words.
-_REPEATED_COSINE, _REPEATED_SIZE = 0.8, 30
+_REPEATED_COSINE, _REPEATED_SIZE = 0.78, 22
 _TRUE_SHARE, _TRUE_SUMMARY_SHARE = 0.4, 0.7
 
 
@@ -138,7 +139,9 @@ def is_unmarked_reuse(grid: Grid, passage: Passage, review: Review) -> bool:
     """
     repeated = (pair for pair in passage.pairs if review.cosine(pair) >= _REPEATED_COSINE)
     sizes = (grid.pool.sizes.array[grid.slots[pair[0], 0]] for pair in repeated)
-    return passage.places == 1 and sum(sizes) >= _REPEATED_SIZE
+    # Forms and lists that are filled in with other numbers are innocent.
+    found, missed = count_numbers(grid, passage.links)
+    return passage.places == 1 and missed <= 1 + found / 3 and sum(sizes) >= _REPEATED_SIZE
 
 
 def annotation(grid: Grid, passage: Passage, example: Example) -> Annotation:

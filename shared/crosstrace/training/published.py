@@ -29,9 +29,13 @@ _DISTANCES = {"merge_distance": (50, 150, 300, 500, 800, 1200, 2000, 3000)}
 _GRIDS: dict[str, tuple[_Grid, _Grid, _Grid]] = {
     "translate-first": ({"idf_threshold": (2.41, 2.0, 1.5, 1.0)}, {}, _DISTANCES),
     "simulated-embeddings": (
-        {"word_similarity": (0.97, 0.85, 0.7, 0.55)},
-        {"containment": (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)},
-        _DISTANCES | {"shortest_passage": (100, 150, 200, 300, 400)},
+        {"word_similarity": (0.97, 0.85, 0.7)},
+        {"containment": (0.45, 0.4, 0.35, 0.3, 0.25)},
+        {
+            "sentence_distance": (50, 250, 500, 1000),
+            "shortest_passage": (150, 250, 350, 500),
+            "merge_distance": (500, 1500, 3000),
+        },
     ),
     "fingerprints": ({}, {}, _DISTANCES),
 }
@@ -95,7 +99,15 @@ def _trials(
                 read = example.submission.document.read
                 runs[example] += classifier.classify(part, read, candidates, example.sources)
             for merger in _variants(classifier, grids[2]):
-                merged = ((e, merger.merge(runs[e], len(e.submission.document.text))) for e in runs)
+                merged = (
+                    (
+                        e,
+                        merger.merge(
+                            runs[e], len(e.submission.document.text), e.sources.search.is_pair
+                        ),
+                    )
+                    for e in runs
+                )
                 yield mean_plagdet(merged), merger
 
 

@@ -112,7 +112,7 @@ def train(
         return one.samples(*gather(one.grid, log_odds, one.review(encode), one.efforts[-1]))
 
     def fit_passages(samples: Iterable[_Samples]) -> Network:
-        return fit_network(PASSAGE_FEATURES, samples, 12, 0.1, seed)
+        return fit_network(PASSAGE_FEATURES, samples, 12, 0.5, seed)
 
     passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed))
     samples = each("Encoding the doubtful", lambda one: _review(*one, passage, encode), placed)

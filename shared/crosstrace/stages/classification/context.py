@@ -27,6 +27,8 @@ _NEIGHBOURS = (
     *("crossed", "row_beside", "column_beside", "row_rival", "column_rival"),
     # About how many other rows have a link close by, and how many have one far off.
     *("linked_rows", "distant_rows"),
+    # How far the rows along the diagonal rise above chance, all together.
+    "diagonal",
 )
 _LEFT_OVER = ("newly_answered", "newly_answered_share", "still_unanswered", "is_shared")
 _AROUND = (
@@ -40,7 +42,7 @@ CONTEXT_FEATURES = (*CELL_FEATURES, "own_log_odds", "log_odds", *_AROUND)
 _WIDTH, _FIRST_LEFT_OVER = len(_AROUND), len(_NEIGHBOURS)
 # A cell is looked at again if it has the first log-odds, or a cell beside it has the second.
 _HOPEFUL, _SUPPORTING = -4.5, -2.5
-_SURE = 7.0
+_FAINTEST, _SURE = -7.0, 7.0
 
 
 def in_context(grid: Grid, networks: Sequence[Network]) -> Floats:
@@ -85,7 +87,7 @@ def _look_around(
     features = np.zeros((len(cells), _WIDTH), dtype=np.float32)
     is_live = np.zeros(len(cells), dtype=np.int8)
     lengths = ranges[:, 1] - ranges[:, 0]
-    others = np.flatnonzero(log_odds > NOTHING + 2)
+    others = np.flatnonzero(log_odds > _FAINTEST)
     lines = (cells[:, SOURCE] << 32) + cells[:, ROW]
     low = high = 0
     for cell in range(len(cells)):
@@ -102,7 +104,7 @@ def _look_around(
         # By the stronger links that share the row, and the column: the tokens that they answer,
         # and the size of their other sides.
         known, partners = np.zeros(lengths[own].sum(), np.float32), np.zeros(2)
-        support, by_row = NOTHING, np.zeros((2, 2 * REACH + 1))
+        support, by_row = NOTHING, np.zeros((3, 2 * REACH + 1))
         for other in others[low:high]:
             down, across = (
                 cells[other, ROW] - cells[cell, ROW],
@@ -130,6 +132,8 @@ def _look_around(
                 by_row[is_distant, down + REACH] = max(
                     by_row[is_distant, down + REACH], probability
                 )
+                if down * across > 0 and abs(down - across) <= 2 and distance <= 4:
+                    by_row[2, down + REACH] = max(by_row[2, down + REACH], min(odds, 2) - _FAINTEST)
                 if not is_distant:
                     at = 6 if down * across < 0 else 3 * (down > 0) + min(distance, 3) - 1
                     out[at] = max(out[at], odds)
@@ -137,7 +141,7 @@ def _look_around(
         if out[3:6].max() > out[:3].max():
             for at in range(3):
                 out[at], out[at + 3] = out[at + 3], out[at]
-        out[11], out[12] = np.log1p(by_row[0].sum()), np.log1p(by_row[1].sum())
+        out[11:14] = np.log1p(by_row.sum(axis=1))
         for side in range(2):
             first, gained, left, lacking = side * lengths[own[0]], 0.0, 0.0, 0.0
             for token in range(lengths[own[side]]):

@@ -10,6 +10,7 @@ from crosstrace.stages.classification.context import NOTHING
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import COLUMN, Grid
 from crosstrace.stages.classification.passages import Passage
+from crosstrace.text.tokens import NUMBER
 from crosstrace.text.words import gram_hashes
 
 _AVERAGED = (
@@ -29,6 +30,7 @@ _LEXICAL = (
     *(f"source_{name}" for name in _SIDE),
     *("size_ratio", "size_mismatch", "pairs", "share_forward", "places"),
     *("best_alone", "second_alone", "total_alone", "best_log_odds", "mean_log_odds"),
+    *("share_of_numbers", "share_of_numbers_missed"),
     *("shared_words", "shared_pairs", "shared_triples"),
 )
 _ENCODED = ("is_encoded", "encoder_mean", "encoder_best", "encoder_worst", "encoder_evidence")
@@ -67,6 +69,7 @@ def passage_features(
     sizes[1] *= (np.ptp(grid.cells[links, COLUMN]) + 1) / len(spanned[1])
     alone = sorted((float(grid.log_odds[pair].max()) for pair in passage.pairs), reverse=True)
     firsts = grid.cells[[pair[0] for pair in passage.pairs], COLUMN]
+    found, missed = count_numbers(grid, links)
     is_same = features[:, FEATURE["same_language"]].any()
     ours, theirs = ([pool.sentences[slot] for slot in slots] for slots in spanned)
     return [
@@ -83,12 +86,24 @@ def passage_features(
         np.log1p(sum(max(odds + 4, 0) for odds in alone)),
         min(log_odds[links].max(), _SURE),
         np.minimum(log_odds[links], _SURE).mean(),
+        min((found + missed) / (weights.sum() + 1), 1),
+        missed / (found + missed + 2),
         *(shared_grams(ours, theirs, sizes=(1, 2, 3)) if is_same else (0, 0, 0)),
         *_encoded(
             np.array(cosines),
             np.array([pool.sizes.array[grid.slots[p[0]]].min() for p in passage.pairs]),
         ),
     ]
+
+
+def count_numbers(grid: Grid, links: Ints) -> tuple[float, float]:
+    """How many numbers both sides have, and how many only one has."""
+    sides = [
+        np.concatenate([grid.pool.sentences[s].spellings for s in set(slots)])
+        for slots in grid.slots[links].T.tolist()
+    ]
+    ours, theirs = (set(side[side & NUMBER > 0].tolist()) for side in sides)
+    return len(ours & theirs), len(ours ^ theirs)
 
 
 def shared_grams(

@@ -13,7 +13,8 @@ from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
 # In a passage without a likely link, those within these log-odds of its best one stand in.
 _NEARLY_BEST = 1.0
 # A summary's sentences follow one another, and draw on a source that is several times as long.
-_SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 3, 2.5, -1.0
+_SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 3, 2.5, -1.5
+_LARGEST_PLACE = 0.67
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,13 @@ def _summaries(grid: Grid, log_odds: Floats) -> Iterator[Passage]:
     is_possible = (log_odds > _SUMMARY_LINK) & (grid.features[:, FEATURE["same_language"]] > 0)
     for links in _clusters(grid, np.flatnonzero(is_possible), _SUMMARY_GAP, FAR_REACH):
         _, rows, columns = grid.cells[links].T
-        is_longer = np.ptp(columns) + 1 >= _SUMMARY_RATIO * (np.ptp(rows) + 1)
-        if is_longer and len(set(rows.tolist())) >= _SUMMARY_ROWS:
-            yield passage_of(
-                grid, links, log_odds, places=len(_clusters(grid, links, REACH, REACH))
-            )
+        if np.ptp(columns) + 1 < _SUMMARY_RATIO * (np.ptp(rows) + 1):
+            continue
+        places = _clusters(grid, links, REACH, _SUMMARY_GAP)
+        heights = [len(np.unique(grid.cells[place, ROW])) for place in places]
+        # A plain passage with one stray link is no summary.
+        if len(np.unique(rows)) >= _SUMMARY_ROWS and max(heights) <= _LARGEST_PLACE * sum(heights):
+            yield passage_of(grid, links, log_odds, places=len(places))
 
 
 def _clusters(grid: Grid, chosen: Ints, rows: int, columns: int) -> list[Ints]:
