@@ -36,6 +36,8 @@ build wmt-into-english-2 ja,uk,zh en 25 70 "${wmt_zh[@]}"
 build flores-from-english en "$others" 110 35 "${flores[@]}"
 build flores-any-1 $all $all 90 35 "${flores[@]}"
 build flores-any-2 $all $all 90 35 "${flores[@]}"
+lengths=100-250:1,250-500:1 build flores-short-1 $all $all 110 25 "${flores[@]}"
+lengths=100-250:1,250-500:1 build flores-short-2 $all $all 110 25 "${flores[@]}" --obfuscation merged
 for obfuscation in reordered merged; do
     build flores-$obfuscation $all $all 45 35 "${flores[@]}" --obfuscation $obfuscation
 done

@@ -9,7 +9,8 @@ sample=$(mktemp) && trap 'rm -f "$sample"' EXIT
 build() {
     local name=$1 from=$2 lengths=$3 documents=$4 sentences=$5
     crosstrace corpus "$sample" --out "$out/$name" --source-languages "$from" --languages en \
-        --documents "$documents" --sentences "$sentences" --lengths "$lengths" --seed 1
+        --documents "$documents" --sentences "$sentences" --lengths "$lengths" --seed 1 \
+        --obfuscation reparagraphed
 }
 
 awk '(size += length) < 2000000' "$europarl" > "$sample"

@@ -20,6 +20,8 @@ class Obfuscation(StrEnum):
     synonyms = "synonyms"
     #: Two sources take turns, sentence by sentence.
     interleaved = "interleaved"
+    #: Paragraphs begin in other places than in the source.
+    reparagraphed = "reparagraphed"
     #: One sentence.
     single = "single"
 
@@ -51,6 +53,9 @@ def obfuscated(
             return chance.sample(sentences, len(sentences))
         case Obfuscation.merged:
             return _merged(sentences, "，" if language in ("zh", "ja") else ", ", chance)
+        case Obfuscation.reparagraphed:
+            openings = chance.sample([opens for _, opens in sentences], len(sentences))
+            return [(text, opens) for (text, _), opens in zip(sentences, openings, strict=True)]
         case Obfuscation.synonyms:
             return [(_WORD.sub(swapped, text), opens) for text, opens in sentences]
     return sentences

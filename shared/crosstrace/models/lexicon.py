@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,8 @@ from crosstrace.text.tokens import cut_tokens
 
 #: Raise this with any change to what the tables hold. It names their folder in the cache.
 RECIPE = 1
+# numpy parses a header with `ast`, which in Python 3.11 fails if two threads do so at once.
+_READING = Lock()
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,10 @@ class Arrays:
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            return cls(*(np.asarray(np.load(folder / f"{f.name}.npy", "r")) for f in fields(cls)))
+            with _READING:
+                return cls(
+                    *(np.asarray(np.load(folder / f"{f.name}.npy", "r")) for f in fields(cls))
+                )
         except (OSError, ValueError, EOFError) as error:
             raise ModelUnavailable(f"{folder} is damaged; delete it to rebuild it") from error
 

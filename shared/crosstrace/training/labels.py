@@ -128,7 +128,12 @@ def label_passages(grid: Grid, passages: Sequence[Passage], example: Example) ->
     found = [annotation(grid, passage, example) for passage in passages]
     met = dict(meet(found, example.cases))
     least = [_TRUE_SHARE if passage.places == 1 else _TRUE_SUMMARY_SHARE for passage in passages]
-    return (np.array([share_met(each, met[each]) for each in found]) >= least).astype(np.int8)
+    is_true = np.array([share_met(each, met[each]) for each in found]) >= least
+    is_fitting = [
+        passage.places == 1 or any("summary" in (case.obfuscation or "") for case in met[each])
+        for passage, each in zip(passages, found, strict=True)
+    ]
+    return np.logical_and(is_true, is_fitting).astype(np.int8)
 
 
 def is_unmarked_reuse(grid: Grid, passage: Passage, review: Review) -> bool:

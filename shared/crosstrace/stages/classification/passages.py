@@ -12,6 +12,8 @@ from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
 
 # In a passage without a likely link, those within these log-odds of its best one stand in.
 _NEARLY_BEST = 1.0
+# Beyond these log-odds, links differ only by their own words.
+_SURE = 3.0
 # A summary's sentences follow one another, and draw on a source that is several times as long.
 _SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 3, 2.5, -1.5
 _LARGEST_PLACE = 0.67
@@ -33,7 +35,7 @@ def find_passages(grid: Grid, log_odds: Floats, faint: float) -> list[Passage]:
     passages = []
     for near in _clusters(grid, np.flatnonzero(log_odds > faint), REACH, REACH):
         is_link = log_odds[near] >= min(log_odds[near].max() - _NEARLY_BEST, 0)
-        for links in _clusters(grid, near[is_link], REACH, REACH):
+        for links in _clusters(grid, _without_repeats(grid, near[is_link], log_odds), REACH, REACH):
             passages.append(passage_of(grid, links, log_odds, near[~is_link]))
     return passages + list(_summaries(grid, log_odds))
 
@@ -41,19 +43,11 @@ def find_passages(grid: Grid, log_odds: Floats, faint: float) -> list[Passage]:
 def passage_of(
     grid: Grid, links: Ints, log_odds: Floats, fringe: Ints | None = None, places: int = 1
 ) -> Passage:
-    """A link that is the best of neither its row nor its column is a repeat, and is dropped."""
-    ranked = links[np.argsort(-log_odds[links] - grid.log_odds[links] / 10, kind="stable")]
-    of_rows, of_columns = (
-        ranked[np.unique(grid.cells[ranked, side], return_index=True)[1]] for side in (ROW, COLUMN)
-    )
-    links = np.union1d(of_rows, of_columns)
-    by_place = {
-        (row, column): link
-        for link, (_, row, column) in zip(links.tolist(), grid.cells[links].tolist(), strict=True)
-    }
+    """A row is paired with its best link and those beside it. Rows with one column are one pair."""
+    by_place = dict(zip(map(tuple, grid.cells[links, ROW:].tolist()), links.tolist(), strict=True))
     pairs: list[list[int]] = []
     last_row, last_columns = -2, set[int]()
-    for _, row, best in grid.cells[of_rows].tolist():
+    for _, row, best in grid.cells[_best_of_rows(grid, links, log_odds)].tolist():
         columns = {best}
         for way in 1, -1:
             column = best
@@ -66,16 +60,47 @@ def passage_of(
     return Passage(links, links[:0] if fringe is None else fringe, pairs, places)
 
 
+def _ranked(grid: Grid, links: Ints, log_odds: Floats) -> Ints:
+    strengths = np.minimum(log_odds[links], _SURE) + grid.features[links, FEATURE["evidence"]]
+    ranked: Ints = links[np.argsort(-strengths - grid.log_odds[links] / 4, kind="stable")]
+    return ranked
+
+
+def _best_of_rows(grid: Grid, links: Ints, log_odds: Floats) -> Ints:
+    ranked = _ranked(grid, links, log_odds)
+    best: Ints = ranked[np.unique(grid.cells[ranked, ROW], return_index=True)[1]]
+    return best
+
+
+def _without_repeats(grid: Grid, links: Ints, log_odds: Floats) -> Ints:
+    """A sentence that has a link takes more only beside it, as when it was split in two.
+
+    Any other would be a text that repeats itself, and would stretch the passage for nothing.
+    """
+    kept: dict[tuple[int, int], int] = {}
+    rows, columns, ranked = set(), set(), _ranked(grid, links, log_odds)
+    for link, (_, row, column) in zip(ranked.tolist(), grid.cells[ranked].tolist(), strict=True):
+        fits_row = row not in rows or (row, column - 1) in kept or (row, column + 1) in kept
+        fits_column = (
+            column not in columns or (row - 1, column) in kept or (row + 1, column) in kept
+        )
+        if fits_row and fits_column:
+            kept[row, column] = link
+            rows.add(row)
+            columns.add(column)
+    return np.sort(list(kept.values()))
+
+
 def _summaries(grid: Grid, log_odds: Floats) -> Iterator[Passage]:
     is_possible = (log_odds > _SUMMARY_LINK) & (grid.features[:, FEATURE["same_language"]] > 0)
     for links in _clusters(grid, np.flatnonzero(is_possible), _SUMMARY_GAP, FAR_REACH):
         _, rows, columns = grid.cells[links].T
         if np.ptp(columns) + 1 < _SUMMARY_RATIO * (np.ptp(rows) + 1):
             continue
-        places = _clusters(grid, links, REACH, _SUMMARY_GAP)
-        heights = [len(np.unique(grid.cells[place, ROW])) for place in places]
-        # A plain passage with one stray link is no summary.
-        if len(np.unique(rows)) >= _SUMMARY_ROWS and max(heights) <= _LARGEST_PLACE * sum(heights):
+        best = _best_of_rows(grid, links, log_odds)
+        places = _clusters(grid, best, REACH, _SUMMARY_GAP)
+        # A plain passage with a stray link or two is no summary.
+        if len(best) >= _SUMMARY_ROWS and max(map(len, places)) <= _LARGEST_PLACE * len(best):
             yield passage_of(grid, links, log_odds, places=len(places))
 
 
