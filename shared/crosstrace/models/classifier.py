@@ -34,8 +34,12 @@ class Effort(BaseModel, frozen=True):
     doubtful_passage: tuple[float, float] = (0.02, 0.97)
     pairs_read: int = 2
     #: It reads the cells in this range at the ends of a passage that has this probability.
-    doubtful_link: tuple[float, float] = (-1.5, 1.5)
-    ends_read_from: float = 0.4
+    doubtful_link: tuple[float, float] = (-2.5, 1.5)
+    ends_read_from: float = 0.15
+    #: It reads the sentences beyond those ends, whatever the lexicon makes of them.
+    reads_beyond: bool = False
+    #: Each round reads what the one before has brought into doubt.
+    rounds: int = 2
     #: Within one language the words themselves say nearly all that it could.
     reads_reworded: bool = False
 
@@ -43,11 +47,13 @@ class Effort(BaseModel, frozen=True):
 THOROUGH = Effort(
     candidates=10,
     promising=-4.5,
-    faint=-4.5,
-    doubtful_passage=(0.004, 0.999),
+    faint=-5.0,
+    doubtful_passage=(0.002, 0.999),
     pairs_read=5,
     doubtful_link=(-4.0, 4.0),
-    ends_read_from=0.02,
+    ends_read_from=0.05,
+    reads_beyond=True,
+    rounds=4,
     reads_reworded=True,
 )
 

@@ -14,6 +14,7 @@ _NEAR = 250
 # A run that lies this much inside a better one of the same source adds nothing: the source
 # merely repeats itself.
 _REDUNDANT = 0.5
+_SURE = 0.9
 
 
 def merge(runs: Iterable[Run], near: int = _NEAR) -> list[Run]:
@@ -65,7 +66,31 @@ def without_echoes(
         clears = run.confidence >= bar.confidence and length >= enough
         return not (run.is_copy or clears or length >= thresholds.dominant_share * characters)
 
-    return [run for run in runs if not is_echo(run)]
+    return _without_lone_repeats([run for run in runs if not is_echo(run)])
+
+
+def _without_lone_repeats(runs: list[Run]) -> list[Run]:
+    """Library sources quote the same statements. One such sentence, in other words, adds nothing
+    to a sure and much longer match with another of them.
+    """
+    sure = [
+        r for r in runs if r.relation == "reference" and len(r.pairs) > 1 and r.confidence >= _SURE
+    ]
+
+    def is_repeat(run: Run) -> bool:
+        span, is_lone = run.extent.submission, len(run.pairs) == 1 and not run.is_copy
+        return (
+            is_lone
+            and run.relation == "reference"
+            and any(
+                other.extent.submission.overlap(span)
+                == span.length
+                <= other.extent.submission.length / 2
+                for other in sure
+            )
+        )
+
+    return [run for run in runs if not is_repeat(run)]
 
 
 def _grouped(runs: Iterable[Run], key: Callable[[Run], str]) -> Iterable[list[Run]]:

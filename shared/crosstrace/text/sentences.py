@@ -18,6 +18,8 @@ _PARAGRAPH = regex.compile(r"\S(?:[^\n]+|\n(?! *\n))*+")
 _HIDDEN = regex.compile(r"""[\n"“”„«»‹›「」『』]|(?<!\p{L})['‘’‚]|['‘’‚](?!\p{L})""")
 # Marks before a space close, and so does » after one, as in French. Without spaces, shape tells.
 _CLOSING = regex.compile(r"(?:\p{Quotation_Mark}| »)+(?=\s|$)|[”’」』]+")
+# sentencex reads on where a digit follows, and past a Latin stop between ideographs.
+_UNSPACED_END = regex.compile(r"[。！？]++(?= *[\p{L}\p{Nd}])|(?<=\p{Han})[.!?]++(?= *\p{Han})")
 _HAS_WORD = regex.compile(r"[\p{L}\p{Nd}]")
 _CUTS = [regex.compile(cut, regex.REVERSE) for cut in (r"\p{Term}\s|[，；、]", r"\s", r"(?=\P{M})")]
 
@@ -41,8 +43,11 @@ def _sentences(paragraph: str, offset: int, language: str) -> Iterator[Span]:
     are hard wraps.
     """
     plain, start = _HIDDEN.sub(" ", paragraph), 0
-    for found in sentencex.get_sentence_boundaries(language, plain)[:-1]:
-        end = found["start_index"] + len(found["text"].rstrip())
+    ends = {
+        found["start_index"] + len(found["text"].rstrip())
+        for found in sentencex.get_sentence_boundaries(language, plain)[:-1]
+    }
+    for end in sorted(ends.union(found.end() for found in _UNSPACED_END.finditer(plain))):
         if closing := _CLOSING.match(paragraph, end):
             end = closing.end()
         if end > start:

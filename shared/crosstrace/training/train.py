@@ -37,7 +37,7 @@ _Samples = tuple[Floats, Ints]
 _CONTEXT_ROUNDS = 2
 _DEFAULT = Effort()
 # The encoder is most of the time that training takes, so only some parts are read thoroughly.
-_THOROUGH_ONE_IN = 3
+_THOROUGH_ONE_IN = 4
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def train(
 
     passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed))
     samples = each("Encoding the doubtful", lambda one: _review(*one, passage, encode), placed)
-    review = fit_network(REVIEW_FEATURES, samples, 8, 0.05, seed)
+    review = fit_network(REVIEW_FEATURES, samples, 12, 0.05, seed)
     first = each("Finding passages", lambda one: unread(*one), placed)
     classifier = Classifier(
         lexicon=LEXICON_NAME,
@@ -200,11 +200,8 @@ def _review(one: _Explored, log_odds: Floats, network: Network, encode: Encode) 
         if not label and chance > 0.3
     ]
     review.ask(link for passage in sure for pair in passage.pairs[:5] for link in pair)
-    review.ask(
-        doubtful_cells(
-            grid, Verdict(passages, features, probabilities.tolist(), log_odds), review, effort
-        )
-    )
+    verdict = Verdict(passages, features, probabilities.tolist(), log_odds)
+    review.ask(doubtful_cells(grid, verdict, review, effort))
     for passage in sure:
         if labels.is_unmarked_reuse(grid, passage, review):
             one.unmarked.append(labels.annotation(grid, passage, one.example))

@@ -10,7 +10,7 @@ import numpy as np
 
 from crosstrace.arrays import Floats, Ints, kernel
 from crosstrace.models.network import Network
-from crosstrace.stages.classification.features import CELL_FEATURES
+from crosstrace.stages.classification.features import CELL_FEATURES, FEATURE
 from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
 
 #: Sentences, in either text, over which one link can support another.
@@ -29,6 +29,8 @@ _NEIGHBOURS = (
     *("linked_rows", "distant_rows"),
     # How far the rows along the diagonal rise above chance, all together.
     "diagonal",
+    # How nearly the most literal link close by is a copy.
+    "copy_nearby",
 )
 _LEFT_OVER = ("newly_answered", "newly_answered_share", "still_unanswered", "is_shared")
 _AROUND = (
@@ -42,7 +44,7 @@ CONTEXT_FEATURES = (*CELL_FEATURES, "own_log_odds", "log_odds", *_AROUND)
 _WIDTH, _FIRST_LEFT_OVER = len(_AROUND), len(_NEIGHBOURS)
 # A cell is looked at again if it has the first log-odds, or a cell beside it has the second.
 _HOPEFUL, _SUPPORTING = -4.5, -2.5
-_FAINTEST, _SURE = -7.0, 7.0
+_FAINTEST, _SURE, _MOST_LOST = -7.0, 7.0, 2.5
 
 
 def in_context(grid: Grid, networks: Sequence[Network]) -> Floats:
@@ -57,10 +59,13 @@ def in_context(grid: Grid, networks: Sequence[Network]) -> Floats:
 
 def context_features(grid: Grid, log_odds: Floats) -> tuple[Ints, Floats]:
     """The cells that are worth another look, and their features."""
-    pool, bounded = grid.pool, np.clip(log_odds, NOTHING, _SURE)
+    # A cell that its context has cast down may still be the support that another needs.
+    lowest = np.minimum(grid.log_odds, 0) - _MOST_LOST
+    pool, bounded = grid.pool, np.clip(np.maximum(log_odds, lowest), NOTHING, _SURE)
     around, is_live = _look_around(
         grid.cells,
         bounded,
+        grid.features[:, FEATURE["share_spelled_alike"]],
         grid.slots,
         grid.starts,
         grid.answers,
@@ -77,6 +82,7 @@ def context_features(grid: Grid, log_odds: Floats) -> tuple[Ints, Floats]:
 def _look_around(
     cells: Ints,
     log_odds: Floats,
+    literalness: Floats,
     slots: Ints,
     starts: Ints,
     answers: Floats,
@@ -114,6 +120,8 @@ def _look_around(
             if distance == 0:
                 continue
             support = max(support, odds) if distance <= 2 else support
+            if odds > 0 and distance <= REACH:
+                out[14] = max(out[14], literalness[other])
             if down == 0 or across == 0:
                 side = 0 if down == 0 else 1
                 out[9 + side] = max(out[9 + side], odds)

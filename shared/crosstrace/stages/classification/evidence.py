@@ -17,6 +17,7 @@ _AVERAGED = (
     *("stretch_coverage", "source_stretch_coverage", "share_mutual", "source_share_mutual"),
     *("share_spelled_alike", "share_in_pieces", "source_share_in_pieces"),
     *("cosine", "displacement", "share_in_order", "same_language"),
+    *("familiarity", "source_familiarity"),
 )
 _SUMMED = (
     *("evidence", "adjacent_evidence", "rare_weight_found", "numbers_found"),

@@ -24,7 +24,7 @@ _SIDE = (
     "numbers_missed",
 )
 _BOTH = ("cosine", "evidence", "displacement", "share_in_order", "adjacent_evidence")
-_SHAPE = ("size_ratio", "size_mismatch", "same_language")
+_SHAPE = ("size_ratio", "size_mismatch", "same_language", "familiarity", "source_familiarity")
 CELL_FEATURES = (*_SIDE, *(f"source_{name}" for name in _SIDE), *_BOTH, *_SHAPE)
 FEATURE = {name: number for number, name in enumerate(CELL_FEATURES)}
 
@@ -52,7 +52,8 @@ def cell_features(pool: Pool, rows: Ints, columns: Ints) -> tuple[Floats, Floats
     # Sizes add up word weights, so they vary little between languages.
     ratio = np.log((pool.sizes.array[rows] + 2) / (pool.sizes.array[columns] + 2))
     is_same = pool.languages.array[rows] == pool.languages.array[columns]
-    return np.column_stack([measured, ratio, np.abs(ratio), is_same]).astype("f4"), answers
+    shape = ratio, np.abs(ratio), is_same, *pool.familiarities.array[np.stack([rows, columns])]
+    return np.column_stack([measured, *shape]).astype(np.float32), answers
 
 
 @kernel

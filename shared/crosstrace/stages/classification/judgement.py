@@ -14,8 +14,7 @@ from crosstrace.stages.classification.grid import Grid
 from crosstrace.stages.classification.passages import Passage, find_passages
 from crosstrace.stages.classification.review import Review
 
-# The second round reads what the first has brought into a passage, or into doubt.
-_ROUNDS = 2
+_ONWARD = np.array([(0, 1, 1), (0, 0, 1), (0, 1, 0)])
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def judge(
         )
 
     verdict, asked = weigh(log_odds), set[int]()
-    for _ in range(_ROUNDS):
+    for _ in range(effort.rounds):
         doubtful = set(doubtful_cells(grid, verdict, review, effort))
         if doubtful <= asked:
             break
@@ -74,6 +73,10 @@ def doubtful_cells(grid: Grid, verdict: Verdict, review: Review, effort: Effort)
             yield from (link for pair in pairs[: effort.pairs_read] for link in pair)
         if probability < effort.ends_read_from:
             continue
+        if effort.reads_beyond:
+            yield from review.moved(passage.links[0], -_ONWARD)
+            yield from review.moved(passage.links[-1], _ONWARD)
+            yield from passage.links[[0, -1]].tolist()
         low, high = effort.doubtful_link
         near = np.concatenate([passage.links, passage.fringe])
         firm = grid.cells[

@@ -15,8 +15,8 @@ _NEARLY_BEST = 1.0
 # Beyond these log-odds, links differ only by their own words.
 _SURE = 3.0
 # A summary's sentences follow one another, and draw on a source that is several times as long.
-_SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 3, 2.5, -1.5
-_LARGEST_PLACE = 0.67
+_SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 2, 2.5, -1.5
+_LARGEST_PLACE = 0.72
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from crosstrace.text.languages import WORD_LISTS
 _LEAST_WEIGHT = 0.35
 # They still count a little towards a sentence's size.
 _SIZE_OF_ANY_TOKEN = 0.3
+_USUAL_NEARNESS = 0.7
 
 
 class _Column:
@@ -50,6 +51,9 @@ class Pool:
         # For each token.
         self.vectors, self.weights, self.spellings = _Column(), _Column(), _Column()
         self.is_whole_word = _Column()
+        # For each sentence: how near its tokens are to English words. Where that is low, the
+        # lexicon finds less even in a true link.
+        self.familiarities = _Column()
 
     def add(self, sentences: Sequence[Sentence]) -> list[int]:
         """Returns their slots."""
@@ -80,7 +84,13 @@ class Pool:
         number = numbers.setdefault(WORD_LISTS.get(language, language), len(numbers))
         distinct, positions = np.unique(tokens[kept], return_inverse=True)
 
+        nearness = lexicon.terms(tokens)[1][:, 0] * weights
+        totals = (
+            np.diff(np.append(0, np.cumsum(x, dtype=float))[bounds]) for x in (nearness, weights)
+        )
+
         self.sentences += sentences
+        self.familiarities.extend((next(totals) + _USUAL_NEARNESS) / (next(totals) + 1))
         self.ranges.extend(np.column_stack([kept_bounds[:-1], kept_bounds[1:]]))
         self.sizes.extend(sizes)
         self.languages.extend(np.full(len(sentences), number))

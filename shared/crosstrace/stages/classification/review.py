@@ -14,12 +14,25 @@ from crosstrace.text.view import normal_text
 
 Encode = Callable[[Sequence[str]], Floats]
 
-_KEPT = ("weight", "source_weight", "size_mismatch", "same_language", "coverage", "source_coverage")
+_KEPT = (
+    "weight",
+    "source_weight",
+    "size_mismatch",
+    "same_language",
+    "coverage",
+    "source_coverage",
+    "familiarity",
+    "source_familiarity",
+)
 REVIEW_FEATURES = (
     *("log_odds", "own_log_odds", "encoder_cosine", "joined_cosine", "gain_from_joining"),
-    *("is_joined", *_KEPT),
+    *("is_joined", "best_neighbour", "other_neighbour", "lead_over_rivals", *_KEPT),
 )
 _KEPT_COLUMNS = [FEATURE[name] for name in _KEPT]
+# For a neighbour that has not been encoded.
+_UNKNOWN_COSINE = 0.55
+_FAINT = -4.5
+_NEXT = np.array([(0, 1, 1), (0, 1, 2), (0, 2, 1)])
 _BESIDE = np.array([(0, 0, -1), (0, 0, 1), (0, -1, 0), (0, 1, 0)])
 
 
@@ -60,21 +73,44 @@ class Review:
 
     def partners(self, cell: int, log_odds: Floats) -> list[int]:
         """The stronger links that share a sentence with the cell, and adjoin it."""
-        keys = cell_keys(self._grid.cells[cell] + _BESIDE)
+        beside = self.moved(cell, _BESIDE)
+        return [other for other in beside if log_odds[other] > max(log_odds[cell], -1)]
+
+    def moved(self, cell: int, moves: Ints) -> list[int]:
+        """Those of the cells at these distances that the grid has."""
+        cells = self._grid.cells[cell] + moves
+        keys = cell_keys(cells[cells.min(axis=1) >= 0])
         places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        beside = places[self._keys[places] == keys]
-        return [int(other) for other in beside if log_odds[other] > max(log_odds[cell], 0)]
+        found: list[int] = places[self._keys[places] == keys].tolist()
+        return found
 
     def findings(self, log_odds: Floats) -> tuple[Ints, Floats]:
-        """The hopeful cells that are encoded with their partners, and their `REVIEW_FEATURES`."""
+        """The cells that are encoded and not plainly false, and their `REVIEW_FEATURES`."""
         grid, cells, rows = self._grid, [], []
-        is_encoded = np.isin(grid.slots, list(self._vectors)).all(axis=1)
-        for cell in np.flatnonzero(is_encoded & (log_odds > NOTHING)).tolist():
-            partners = self.partners(cell, log_odds)
-            if not np.isnan(joined := self.cosine([cell, *partners])):
-                gain = joined - self.cosine(partners) if partners else 0
-                cosines = self.cosine([cell]), joined, gain, bool(partners)
-                own = np.clip([log_odds[cell], grid.log_odds[cell]], NOTHING, -NOTHING)
-                rows.append((*own, *cosines, *grid.features[cell, _KEPT_COLUMNS]))
-                cells.append(cell)
+        encoded = np.flatnonzero(np.isin(grid.slots, list(self._vectors)).all(axis=1)).tolist()
+        alone = {cell: self.cosine([cell]) for cell in encoded}
+
+        def best(cell: int, moves: Ints) -> float:
+            return max(
+                (alone[o] for o in self.moved(cell, moves) if o in alone), default=_UNKNOWN_COSINE
+            )
+
+        for cell, cosine in alone.items():
+            if log_odds[cell] < _FAINT and cosine < _UNKNOWN_COSINE:
+                continue
+            partners = [other for other in self.partners(cell, log_odds) if other in alone]
+            joined = self.cosine([cell, *partners]) if partners else cosine
+            gain = joined - self.cosine(partners) if partners else 0
+            neighbours = sorted((best(cell, _NEXT), best(cell, -_NEXT)), reverse=True)
+            cosines = (
+                cosine,
+                joined,
+                gain,
+                bool(partners),
+                *neighbours,
+                cosine - best(cell, _BESIDE),
+            )
+            own = np.clip([log_odds[cell], grid.log_odds[cell]], NOTHING, -NOTHING)
+            rows.append((*own, *cosines, *grid.features[cell, _KEPT_COLUMNS]))
+            cells.append(cell)
         return np.array(cells, int), np.array(rows, "f4").reshape(-1, len(REVIEW_FEATURES))

@@ -12,7 +12,7 @@ from crosstrace.models.classifier import Thresholds
 from crosstrace.sources import Sources
 from crosstrace.stages.classification.copies import Copy, Excerpt, find_copies, shares_words
 from crosstrace.stages.classification.features import FEATURE
-from crosstrace.stages.classification.grid import Grid
+from crosstrace.stages.classification.grid import SOURCE, Grid
 from crosstrace.stages.classification.passages import Passage
 from crosstrace.text.span import Span, covered, joined
 from crosstrace.text.view import normal_text
@@ -28,6 +28,8 @@ _MARGIN = 600
 _SHARED_REMAINDER = 0.4
 # Copies cover a span, but for punctuation and spaces, when they cover this share of it.
 _WHOLE = 0.95
+# A summary that draws on this much of a source is one of all of it.
+_SUMMARISED = 0.4
 
 
 def run_of(grid: Grid, passage: Passage, confidence: float) -> Run:
@@ -37,8 +39,10 @@ def run_of(grid: Grid, passage: Passage, confidence: float) -> Run:
         languages[ours.language, theirs.language] += ours.span.length
     (language, source_language), _ = languages.most_common(1)[0]
     extent = reduce(Pair.hull, map(grid.pair, passage.links))
-    source = grid.source_id(passage.links[0])
-    return Run(source, extent, confidence, language, source_language, pairs, ())
+    source = grid.sources[grid.cells[passage.links[0], SOURCE]]
+    if passage.places > 1 and extent.source.length >= _SUMMARISED * source.characters:
+        extent = extent._replace(source=Span(0, source.characters))
+    return Run(source.id, extent, confidence, language, source_language, pairs, ())
 
 
 def with_copies(
