@@ -95,7 +95,7 @@ class SimulatedEmbeddings(PublishedMethod[EmbeddingParameters]):
         for candidate, ours, theirs in side_by_side(part, candidates, sources):
             present = set(theirs.tokens.tolist())
             found = sum(not present.isdisjoint(similar[word]) for word in ours.tokens.tolist())
-            containment = min(2 * found / (len(ours.tokens) + len(theirs.tokens)), 1)
+            containment = found / len(ours.tokens)
             if containment >= chosen.containment:
                 runs.append(detection(candidate.source, ours, theirs, containment, read, sources))
         return runs

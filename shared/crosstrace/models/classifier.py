@@ -17,6 +17,8 @@ class Bar(BaseModel, frozen=True):
     """
 
     confidence: float
+    #: For one pair of sentences, which two texts on a topic often have alike.
+    lone_confidence: float
     share: float
     characters: int
 
@@ -60,7 +62,7 @@ THOROUGH = Effort(
 
 class Thresholds(BaseModel, frozen=True):
     #: A passage with this probability is a match, if it clears its bar.
-    accepted: float = 0.5
+    accepted: float = 0.4
     #: A short answer with this share of its word pairs in one stretch of a source rewords it.
     answer_pairs: float = 0.36
     #: This many words repeated with small edits are a run, whatever the networks say.
@@ -72,10 +74,10 @@ class Thresholds(BaseModel, frozen=True):
     sentence_words: int = 15
     #: Writers on one topic echo each other: the more so the more they write, and most of all
     #: within a language.
-    translated: Bar = Bar(confidence=0.6, share=0.004, characters=150)
-    reworded: Bar = Bar(confidence=0.8, share=0.01, characters=450)
+    translated: Bar = Bar(confidence=0.4, lone_confidence=0.8, share=0.004, characters=150)
+    reworded: Bar = Bar(confidence=0.9, lone_confidence=0.99, share=0.01, characters=450)
     #: A comparison's one source was chosen for a reason, and offers chance far less to choose from.
-    compared: Bar = Bar(confidence=0.5, share=0.002, characters=100)
+    compared: Bar = Bar(confidence=0.5, lone_confidence=0.9, share=0.002, characters=100)
     #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1
 

@@ -63,7 +63,8 @@ def without_echoes(
         enough = min(
             bar.share * characters, bar.characters / LETTERS_PER_CHARACTER.get(run.language, 1)
         )
-        clears = run.confidence >= bar.confidence and length >= enough
+        least = bar.confidence if len(run.pairs) > 1 else bar.lone_confidence
+        clears = run.confidence >= least and length >= enough
         return not (run.is_copy or clears or length >= thresholds.dominant_share * characters)
 
     return _without_lone_repeats([run for run in runs if not is_echo(run)])
