@@ -15,6 +15,7 @@ from alignment import align
 from crosstrace.arrays import Floats, Ints, unit_rows
 from crosstrace.evaluation.annotations import Annotation
 from crosstrace.models.loader import Models
+from crosstrace.stages.classification.review import Encode
 from crosstrace.stages.extraction import read_document
 from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
@@ -54,13 +55,13 @@ def speed(folder: Path, models: Models) -> float:
     return float(sizes[count - 1]) / (time.perf_counter() - start)
 
 
-def detect(collection: Path, models: Models) -> list[Annotation]:
-    sources = [_encode(path, models) for path in sorted((collection / "src").iterdir())]
+def detect(collection: Path, encode: Encode) -> list[Annotation]:
+    sources = [_encode(path, encode) for path in sorted((collection / "src").iterdir())]
     every = unit_rows(np.concatenate([source.vectors for source in sources]))
     starts = np.cumsum([0, *(len(source.spans) for source in sources)])
     found = []
     for path in sorted((collection / "susp").iterdir()):
-        submission = _encode(path, models)
+        submission = _encode(path, encode)
         cosines = unit_rows(submission.vectors) @ every.T
         rows = np.flatnonzero(cosines.max(axis=1) > SEED_COSINE)
         nearest = cosines.argmax(axis=1)[rows]
@@ -104,6 +105,6 @@ def _sentences(path: Path) -> tuple[Ints, list[str]]:
     return spans, [text[start:end] for start, end in spans.tolist()]
 
 
-def _encode(path: Path, models: Models) -> Encoded:
+def _encode(path: Path, encode: Encode) -> Encoded:
     spans, sentences = _sentences(path)
-    return Encoded(path.name, spans, models.encode(sentences) * np.diff(spans).astype(np.float32))
+    return Encoded(path.name, spans, encode(sentences) * np.diff(spans).astype(np.float32))

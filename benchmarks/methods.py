@@ -2,8 +2,9 @@
 
     python benchmarks/methods.py TWO_LANGUAGES ONE_LANGUAGE
 
-`training/build_paper_collections.sh` makes the twins. Each method has a library of its own.
-Its index is built by the check of one file, and the check of all is timed after that.
+`training/build_paper_collections.sh` makes the twins. A method's own index is built by the check
+of one file, and the check of all is timed after that. A collection is translated only once, so
+`fingerprints` is charged none of that time.
 """
 
 import os
@@ -34,36 +35,36 @@ def main(two_languages: Path, one_language: Path) -> None:
     rows: list[tuple[str, ...]] = [
         ("METHOD", "COLLECTION", *SCORES, "SHORT", "MEDIUM", "LARGE", "INDEX", "CHECK")
     ]
-    for method in NAMES:
-        for folder in two_languages, one_language:
-            found, *speeds = measure(folder, method)
-            cases = read_annotations(folder)
-            ratios = (f"{speed / encodes:.2f}x" for speed in speeds)
-            scores = figures(evaluate(cases, found).overall)
-            rows.append((method, folder.name, *scores, *detected(cases, found), *ratios))
-    print_table(rows)
-    print()
-    rows = [("WORDS", *SCORES, "CHECK")]
-    for words in "5000", "15000", "25000":
-        os.environ[WORDS] = words
-        seconds("neighbours", "friend")
-        found, _, speed = measure(two_languages, "simulated-embeddings")
-        scores = figures(evaluate(read_annotations(two_languages), found).overall)
-        rows.append((words, *scores, f"{speed / encodes:.2f}x"))
-    print_table(rows)
-
-
-def measure(folder: Path, method: str) -> tuple[list[Annotation], float, float]:
-    """The detections, and the bytes a second of indexing and of checking."""
     with tempfile.TemporaryDirectory() as scratch:
-        library, found = ("--library", Path(scratch, "library")), Path(scratch, "found")
-        options = (*library, "--method", method, "--format", "pan", "--out", found)
-        indexing = seconds("add", folder / "src", *library)
-        if method in OWN_INDEX:
-            indexing += seconds("check", min((folder / "susp").iterdir()), *options)
+        for folder in two_languages, one_language:
+            library, cases = Path(scratch, folder.name), read_annotations(folder)
+            adding = seconds("add", folder / "src", "--library", library)
+            for method in NAMES:
+                found, indexing, speed = measure(folder, library, method)
+                speeds = size([folder / "src"]) / (adding + indexing), speed
+                ratios = (f"{each / encodes:.2f}x" for each in speeds)
+                scores = figures(evaluate(cases, found).overall)
+                rows.append((method, folder.name, *scores, *detected(cases, found), *ratios))
+        print_table(rows)
+        print()
+        rows = [("WORDS", *SCORES, "CHECK")]
+        for words in "5000", "15000", "25000":
+            os.environ[WORDS] = words
+            library = Path(scratch, two_languages.name)
+            found, _, speed = measure(two_languages, library, "simulated-embeddings")
+            scores = figures(evaluate(read_annotations(two_languages), found).overall)
+            rows.append((words, *scores, f"{speed / encodes:.2f}x"))
+    print_table(rows)
+
+
+def measure(folder: Path, library: Path, method: str) -> tuple[list[Annotation], float, float]:
+    """The detections, the seconds for the method's own index, and the bytes checked a second."""
+    with tempfile.TemporaryDirectory() as found:
+        options = ("--library", library, "--method", method, "--format", "pan", "--out", found)
+        first = min((folder / "susp").iterdir())
+        indexing = seconds("check", first, *options) if method in OWN_INDEX else 0
         checking = seconds("check", folder / "susp", *options)
-        speeds = size([folder / "src"]) / indexing, size([folder / "susp"]) / checking
-        return read_annotations(found), *speeds
+        return read_annotations(Path(found)), indexing, size([folder / "susp"]) / checking
 
 
 def figures(scores: Scores) -> list[str]:

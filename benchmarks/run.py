@@ -1,6 +1,6 @@
 """Prints Crosstrace's quality and speed on collections, beside the dense baseline's.
 
-    python benchmarks/run.py COLLECTION... [--baseline-quality] [--also FOLDER]
+    python benchmarks/run.py COLLECTION... [--baseline-quality] [--method NAME] [--also FOLDER] [--keep DIR]
 
 A collection is a folder with `src`, `susp` and PAN annotations. `add` and `check` are timed as
 whole commands. With CROSSTRACE_URL set they go through that gateway, whose tenant should be empty.
@@ -35,25 +35,38 @@ def main(
     baseline_quality: Annotated[
         bool, typer.Option(help="Also score the baseline, which encodes every sentence.")
     ] = False,
+    method: str = "default",
+    keep: Annotated[Path | None, typer.Option(help="A new folder for the detections.")] = None,
     also: Annotated[Path | None, typer.Option(help="More sources for the library.")] = None,
 ) -> None:
     models = Models(Settings())
-    rows = [measure(folder, models, baseline_quality, also) for folder in collections]
+    rows = [measure(folder, models, baseline_quality, also, method, keep) for folder in collections]
     print_table([row if baseline_quality else row[:-1] for row in (HEADING, *rows)])
 
 
-def measure(folder: Path, models: Models, with_quality: bool, also: Path | None) -> tuple[str, ...]:
+def measure(
+    folder: Path,
+    models: Models,
+    with_quality: bool,
+    also: Path | None,
+    method: str,
+    keep: Path | None,
+) -> tuple[str, ...]:
     sources, submissions = [folder / "src", *filter(None, [also])], folder / "susp"
     cases = read_annotations(folder)
     with tempfile.TemporaryDirectory() as scratch:
-        library, found = Path(scratch, "library"), Path(scratch, "found")
+        library, found = Path(scratch, "library"), Path(keep or scratch, folder.name)
         where: tuple[str | Path, ...] = () if models.settings.url else ("--library", library)
         add = size(sources) / seconds("add", *sources, *where)
-        options = (*where, "--format", "pan", "--out", found)
+        options = (*where, "--method", method, "--format", "pan", "--out", found)
         check = size([submissions]) / seconds("check", submissions, *options)
         scores = evaluate(cases, read_annotations(found)).overall
     encodes = baseline.speed(submissions, models)
-    theirs = evaluate(cases, baseline.detect(folder, models)).overall.plagdet if with_quality else 0
+    theirs = (
+        evaluate(cases, baseline.detect(folder, models.encode)).overall.plagdet
+        if with_quality
+        else 0
+    )
     return (
         folder.name,
         *(

@@ -7,6 +7,7 @@ import pytest
 from crosstrace.errors import InvalidInput, Unwritable
 from crosstrace.evaluation.annotations import read_annotations
 from crosstrace.evaluation.corpus import Recipe, build_corpus
+from crosstrace.evaluation.obfuscation import Obfuscation
 from crosstrace.methods import OWN_INDEX
 from crosstrace.models.classifier import Classifier
 from topics import LANGUAGES, TOPICS, essay, sentences, write
@@ -73,6 +74,21 @@ def test_a_file_in_the_way_of_the_collection_is_named(numbered):
         built(numbered, numbered)
     with pytest.raises(Unwritable):
         built(numbered, numbered / "inside")
+
+
+@pytest.mark.parametrize("how", ["reordered", "merged", "interleaved", "reparagraphed", "single"])
+def test_a_harder_case_holds_its_sources_first_and_last_sentences(numbered, tmp_path, how):
+    recipe = Recipe(("en",), ("en",), True, 9, 40, ((200, 500, 1),), 1, Obfuscation(how))
+    build_corpus([numbered], folder := tmp_path / "hard", recipe)
+    cases, changed = read_annotations(folder), 0
+    for case in cases:
+        ours = case.span.cut((folder / "susp" / case.submission).read_text())
+        theirs = case.source_span.cut((folder / "src" / case.source).read_text())
+        numbers = re.findall(r"\d+", theirs)
+        assert {numbers[0], numbers[-1]} <= set(re.findall(r"\d+", ours))
+        changed += ours != theirs
+    assert cases
+    assert bool(changed) == (how != "single")
 
 
 @pytest.fixture

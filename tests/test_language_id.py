@@ -66,3 +66,24 @@ def test_a_comparison_with_a_source_in_such_a_language_is_incomplete(models):
 def test_a_table_of_numbers_is_not_taken_for_a_language(library):
     table = "\n".join(f"{year} | {year * 7 % 311} | {year % 13}.5 %" for year in range(1950, 2020))
     assert library.check(document(f"{innocent('bees', 'en')}\n\n{table}")).complete
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [
+            "援外医疗是我国援外工作的重要内容。",
+            "1963年，我国派出第一支医疗队。",
+            "60年来赢得广泛赞誉。",
+        ],
+        [
+            "编译后即停止, 不进行汇编.",
+            "在编译过程的不同阶段间使用管道吗?",
+            "系统不能读取3.5版的数据。",
+        ],
+        ["ハミルトンはピットインした。", "3 つ目のコーナーで追い抜いたのだった。"],
+    ],
+)
+def test_an_unspaced_sentence_ends_before_a_digit_and_at_a_latin_stop(pieces):
+    text = "".join(pieces)
+    assert [text[start:end] for start, end in identify_languages(text).spans.tolist()] == pieces

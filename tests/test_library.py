@@ -13,7 +13,7 @@ from crosstrace.errors import (
     OutdatedIndex,
 )
 from crosstrace.stages.classification import grid
-from crosstrace.stages.classification.features import step_features
+from crosstrace.stages.classification.features import cell_features
 from topics import TOPICS, document, essay, innocent, sentences, source, write
 
 ESSAY = document(essay("bees", "de"))
@@ -90,9 +90,9 @@ def test_a_text_that_repeats_one_sentence_is_matched_without_trying_every_pair(
     def counting(pool, rows, columns):
         measured.append(len(rows))
         assert sum(measured) < 300 * 1000
-        return step_features(pool, rows, columns)
+        return cell_features(pool, rows, columns)
 
-    monkeypatch.setattr(grid, "step_features", counting)
+    monkeypatch.setattr(grid, "cell_features", counting)
     sentence = sentences("bees", "innocent", "en")[0]
     own.add(write(tmp_path / "repeats.txt", f"{sentence} " * 5000))
     assert own.check(document(f"{sentence} " * 300)).similarity > 0.95

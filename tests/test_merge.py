@@ -1,14 +1,12 @@
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crosstrace.documents import Pair, Run
-from crosstrace.stages.classification.alignment import LONGEST_GAP, align
-from crosstrace.stages.classification.steps import SHAPES
-from crosstrace.stages.merge import merge, one_source_each
+from crosstrace.models.classifier import Thresholds
+from crosstrace.stages.merge import merge, one_source_each, without_echoes
 from crosstrace.text.span import Span
 
 
@@ -54,23 +52,11 @@ def test_aligned_pairs_lie_in_order_inside_their_match(runs):
         assert all(a.submission.end <= b.submission.start for a, b in pairwise(each.pairs))
 
 
-@given(
-    st.dictionaries(
-        st.tuples(
-            st.integers(0, 1), st.integers(0, 15), st.integers(0, 15), st.sampled_from(SHAPES)
-        ),
-        st.floats(-3, 6),
-        max_size=80,
-    )
-)
-def test_chains_move_forward_and_share_no_sentence_within_a_source(scored):
-    rows = [(source, row, shape[0], column, shape[1]) for source, row, column, shape in scored]
-    steps, taken = np.array(rows, dtype=int).reshape(-1, 5), []
-    for chain in align(steps, np.array(list(scored.values()))):
-        for (source, row, rows, column, columns), after in pairwise(steps[chain]):
-            assert after[0] == source
-            assert 0 <= after[1] - row - rows <= LONGEST_GAP
-            assert 0 <= after[3] - column - columns <= LONGEST_GAP
-        first, last = steps[chain[0]], steps[chain[-1]]
-        taken += [(first[0], row) for row in range(first[1], last[1] + last[2])]
-    assert len(taken) == len(set(taken))
+def test_a_lone_sentence_inside_a_sure_match_is_dropped_only_among_library_sources():
+    halves = run("a", 0, 0, 500).extent, run("a", 500, 500, 500).extent
+    whole = replace(run("a", 0, 0, 1000), pairs=halves, confidence=0.99)
+    lone = run("b", 100, 0)
+    for other in replace(lone, relation="peer"), replace(lone, is_copy=True):
+        assert without_echoes([whole, other], 5000, False, Thresholds()) == [whole, other]
+    assert without_echoes([whole, lone], 5000, False, Thresholds()) == [whole]
+    assert lone in without_echoes([replace(whole, relation="own"), lone], 5000, False, Thresholds())

@@ -1,7 +1,9 @@
 """The quality gate: seeded essays that mix a source's passage with innocent text on its topic."""
 
 import random
+import tomllib
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,8 @@ from crosstrace.evaluation.measures import evaluate
 from crosstrace.reports.pan_format import detections
 from crosstrace.text.span import Span
 from topics import LANGUAGES, TOPICS, document, innocent, join, sentences, source, write
+
+ANSWERS = tomllib.loads((Path(__file__).parent / "data" / "answers.toml").read_text("utf-8"))
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +71,46 @@ def test_innocent_text_on_the_same_topics_matches_nothing(libraries, language, s
     essay = document("\n\n".join(innocent(topic, language) for topic in TOPICS))
     report = libraries[source_language].check(essay)
     assert (report.matches, report.similarity, report.complete) == ((), 0, True)
+
+
+@pytest.mark.parametrize("method", ["default", "thorough"])
+@pytest.mark.parametrize("language", ["de", "zh"])
+def test_a_reordered_translation_is_one_match(libraries, method, language):
+    taken = join([sentences("printing", "source", language)[at] for at in (2, 0, 3, 1)], language)
+    text = f"{innocent('bees', language)}\n\n{taken}\n\n{innocent('printing', language)}"
+    with Library(libraries["en"].path, method=method) as library:
+        [match] = library.check(document(text)).matches
+    assert (match.submission.text, match.source.text) == (taken, source("printing", "en"))
+
+
+def test_two_sources_that_take_turns_are_both_found(libraries):
+    turns = zip(sentences("bees", "source", "es"), sentences("sleep", "source", "es"), strict=True)
+    text = " ".join(sentence for turn in turns for sentence in turn)
+    report = libraries["de"].check(document(text))
+    assert {(m.source.name, len(m.pairs)) for m in report.matches} == {
+        ("bees.txt", 4),
+        ("sleep.txt", 4),
+    }
+
+
+@pytest.mark.parametrize("topic", ANSWERS)
+def test_a_short_answer_scores_only_if_it_draws_on_the_source(models, topic):
+    original = document(ANSWERS[topic]["source"])
+    for kind in "light", "heavy", "independent":
+        for answer in ANSWERS[topic][kind]:
+            similarity = compare(document(answer), original).similarity
+            assert (similarity > 0.15) == (kind != "independent"), answer
+
+
+def test_a_summary_is_matched_with_all_of_its_source(models):
+    original = " ".join(f"{source(t, 'en')} {innocent(t, 'en')}" for t in TOPICS)
+    summary = (
+        "Honeybees survive the winter in a tight ball around the queen. Early printers made books "
+        "look like manuscripts, and many workshops went bankrupt. Tiny bubbles of air are sealed "
+        "inside a glacier as the snow turns to ice. Some ski resorts cover the remaining snow."
+    )
+    [match] = compare(document(summary), document(original)).matches
+    assert (match.submission.text, match.source.text) == (summary, original)
 
 
 def test_compare_and_a_library_of_one_find_what_a_larger_library_finds(libraries, tmp_path):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from crosstrace.evaluation.annotations import Annotation
-from crosstrace.text.span import Span, covered
+from crosstrace.text.span import covered
 
 #: The upper ends of Pereira's classes of length, in characters, after one for shorter cases.
 _LENGTHS = {500: "up to 500", 1500: "501-1500", 5000: "1501-5000", math.inf: "over 5000"}
@@ -96,8 +96,8 @@ def share_met(this: Annotation, others: Sequence[Annotation]) -> float:
     """The share of an annotation's characters, in both texts, that the others also mark."""
     if not others:
         return 0.0
-    ours = covered(_within(other.span, this.span) for other in others)
-    theirs = covered(_within(other.source_span, this.source_span) for other in others)
+    ours = covered(other.span.within(this.span) for other in others)
+    theirs = covered(other.source_span.within(this.source_span) for other in others)
     return (ours + theirs) / (this.span.length + this.source_span.length)
 
 
@@ -113,10 +113,6 @@ def _calibration(detections: Sequence[_Met]) -> dict[str, Band]:
 def _files(annotation: Annotation) -> tuple[str, str]:
     """PAN's corpora name a file with or without its suffix."""
     return annotation.submission.removesuffix(".txt"), annotation.source.removesuffix(".txt")
-
-
-def _within(span: Span, bounds: Span) -> Span:
-    return Span(max(span.start, bounds.start), min(span.end, bounds.end))
 
 
 def _scores(cases: Sequence[_Met], detections: Sequence[_Met]) -> Scores:

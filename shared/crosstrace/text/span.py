@@ -24,6 +24,9 @@ class Span(NamedTuple):
         """How many code points lie between the two; 0 if they touch or overlap."""
         return max(0, max(self.start, other.start) - min(self.end, other.end))
 
+    def within(self, bounds: "Span") -> "Span":
+        return Span(max(self.start, bounds.start), min(self.end, bounds.end))
+
     def hull(self, other: "Span") -> "Span":
         return Span(min(self.start, other.start), max(self.end, other.end))
 

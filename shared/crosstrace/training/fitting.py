@@ -13,8 +13,6 @@ from crosstrace.models.network import Layer, Network
 from crosstrace.training.labels import UNSURE
 
 _FEWEST_OF_A_CLASS = 2
-# Networks from different seeds disagree where the data is thin. Their mean is steadier.
-_MEMBERS = 3
 _EASY_ONE_IN = 10
 _BATCH = 256
 _UPDATES = 12_000
@@ -27,8 +25,12 @@ def fit_network(
     penalty: float,
     seed: int,
     is_easy: Callable[[Floats], Flags] | None = None,
+    members: int = 3,
 ) -> Network:
-    """Of the false samples that are easy, a few stand in for all."""
+    """The mean of several networks, which disagree where the data is thin.
+
+    Of the false samples that are easy, a few stand in for all.
+    """
     features, labels = map(np.concatenate, zip(*samples, strict=True))
     features, labels = features[labels != UNSURE], labels[labels != UNSURE]
     if np.bincount(labels, minlength=2).min() < _FEWEST_OF_A_CLASS:
@@ -38,7 +40,7 @@ def fit_network(
     features, labels, weights = features[kept], labels[kept], weights[kept]
     mean, spread = features.mean(axis=0), np.maximum(features.std(axis=0), 0.02)
     epochs = int(np.clip(_UPDATES * _BATCH // len(labels), 5, 200))
-    members = [
+    networks = [
         MLPClassifier(
             (hidden,),
             alpha=penalty,
@@ -48,19 +50,19 @@ def fit_network(
             n_iter_no_change=epochs,
             random_state=seed + number,
         )
-        for number in range(_MEMBERS)
+        for number in range(members)
     ]
     with warnings.catch_warnings():
         # The number of epochs is fixed on purpose.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        for member in members:
+        for member in networks:
             member.fit((features - mean) / spread, labels, sample_weight=weights)
 
     # Side by side, the members are one wider network. The scaling folds into its first layer.
-    first = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
-    biases = np.concatenate([member.intercepts_[0] for member in members]) - mean @ first
-    last = np.vstack([member.coefs_[1] for member in members]) / _MEMBERS
-    last_bias = np.mean([member.intercepts_[1] for member in members], axis=0)
+    first = np.hstack([member.coefs_[0] for member in networks]) / spread[:, None]
+    biases = np.concatenate([member.intercepts_[0] for member in networks]) - mean @ first
+    last = np.vstack([member.coefs_[1] for member in networks]) / members
+    last_bias = np.mean([member.intercepts_[1] for member in networks], axis=0)
     return Network(features=names, layers=[_layer(first, biases), _layer(last, last_bias)])
 
 

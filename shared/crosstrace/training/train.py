@@ -105,14 +105,14 @@ def train(
         )
         contexts.append(fit_network(CONTEXT_FEATURES, samples, 24, 0.003, seed, _is_plainly_false))
 
-    encode = _remembering(models.encode)
+    encode = remembering(models.encode)
     placed = [(one, in_context(one.grid, contexts)) for one in explored]
 
     def unread(one: _Explored, log_odds: Floats) -> _Samples:
         return one.samples(*gather(one.grid, log_odds, one.review(encode), one.efforts[-1]))
 
-    def fit_passages(samples: Iterable[_Samples]) -> Network:
-        return fit_network(PASSAGE_FEATURES, samples, 12, 0.5, seed)
+    def fit_passages(samples: Iterable[_Samples], members: int = 3) -> Network:
+        return fit_network(PASSAGE_FEATURES, samples, 12, 0.5, seed, members=members)
 
     passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed))
     samples = each("Encoding the doubtful", lambda one: _review(*one, passage, encode), placed)
@@ -127,7 +127,7 @@ def train(
         thresholds=Thresholds(),
     )
     judged = each("Judging", lambda one: _judged(*one, classifier, encode), placed)
-    passage = fit_passages([*first, *(samples for own in judged for samples in own)])
+    passage = fit_passages([*first, *(samples for own in judged for samples in own)], members=9)
     classifier = classifier.model_copy(update={"passage": passage})
 
     held_out = [example for example in examples if example.is_held_out(seed)]
@@ -137,7 +137,7 @@ def train(
     return Training(classifier, scores(zip(held_out, found, strict=True)))
 
 
-def _remembering(encode: Encode) -> Encode:
+def remembering(encode: Encode) -> Encode:
     known: dict[str, Floats] = {}
 
     def remembered(texts: Sequence[str]) -> Floats:

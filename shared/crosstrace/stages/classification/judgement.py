@@ -73,18 +73,18 @@ def doubtful_cells(grid: Grid, verdict: Verdict, review: Review, effort: Effort)
             yield from (link for pair in pairs[: effort.pairs_read] for link in pair)
         if probability < effort.ends_read_from:
             continue
-        if effort.reads_beyond:
-            yield from review.moved(passage.links[0], -_ONWARD)
-            yield from review.moved(passage.links[-1], _ONWARD)
-            yield from passage.links[[0, -1]].tolist()
+        ends = (passage.links[0], -1), (passage.links[-1], 1)
+        for end, way in ends * effort.reads_beyond:
+            beyond = review.moved(end, way * _ONWARD)
+            yield from (int(end), *beyond)
         low, high = effort.doubtful_link
         near = np.concatenate([passage.links, passage.fringe])
         firm = grid.cells[
             passage.links[log_odds[passage.links] >= min(high, log_odds[passage.links].max())]
         ]
-        beyond = np.maximum(
+        outside = np.maximum(
             firm.min(axis=0) - grid.cells[near], grid.cells[near] - firm.max(axis=0)
         ).max(axis=1)
         is_doubtful = (log_odds[near] > low) & (log_odds[near] < high)
-        for cell in near[is_doubtful & (beyond > 0) & (beyond <= REACH)].tolist():
+        for cell in near[is_doubtful & (outside > 0) & (outside <= REACH)].tolist():
             yield from (cell, *review.partners(cell, log_odds))

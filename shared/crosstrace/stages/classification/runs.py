@@ -24,7 +24,7 @@ _ANCHOR_WORDS = 8
 _ANCHOR_EVIDENCE = 1.0
 # Characters read around an anchor, so that a copy is followed into the sentences beside it.
 _MARGIN = 600
-# What a sentence has beyond a copy is the writer's own if under this share of it is the source's.
+# What a sentence has beyond a copy is the writer's own if at most this share of it is the source's.
 _SHARED_REMAINDER = 0.4
 # Copies cover a span, but for punctuation and spaces, when they cover this share of it.
 _WHOLE = 0.95
@@ -71,7 +71,7 @@ def with_copies(
         for run in runs:
             if run.source == source:
                 marked = replace(run, is_copy=_is_copied_sentence(run, copies, thresholds))
-                result.append(_sharpened(marked, copies, read, sources))
+                result.append(_sharpened(marked, copies, read, sources, thresholds))
         for copy in copies:
             if sum(copy.words) >= thresholds.copied_words:
                 is_copy = max(copy.words) >= thresholds.unbroken_words
@@ -110,34 +110,46 @@ def _run_of_copy(copy: Copy, grid: Grid, anchors: list[int]) -> Run:
     return Run(source, copy.extent, 1.0, ours.language, theirs.language, (copy.extent,), copied)
 
 
-def _sharpened(run: Run, copies: list[Copy], read: Callable[[Span], str], sources: Sources) -> Run:
+def _sharpened(
+    run: Run,
+    copies: list[Copy],
+    read: Callable[[Span], str],
+    sources: Sources,
+    thresholds: Thresholds,
+) -> Run:
     """Where a copy begins or ends inside a sentence, leave out the words that are the writer's."""
-    pieces = [piece for copy in copies for piece in copy.pieces if _overlap(piece, run.extent)]
-    if not pieces:
-        return run
+    inside = [copy for copy in copies if _overlap(copy.extent, run.extent)]
+    copied = tuple(
+        piece.submission for copy in inside for piece in copy.pieces if _overlap(piece, run.extent)
+    )
+    long = [copy.extent for copy in inside if sum(copy.words) >= thresholds.sentence_words]
+    if not long:
+        return replace(run, copied=copied)
 
     def is_own(rest: Pair) -> bool:
         texts = read(rest.submission), sources.text(run.source, rest.source)
         ours, theirs = (find_words(normal_text(text)).hashes for text in texts)
-        return len(ours) > 0 and bool(np.isin(ours, theirs).mean() < _SHARED_REMAINDER)
+        return bool(np.isin(ours, theirs).sum() <= _SHARED_REMAINDER * len(ours))
 
-    pairs, hull = list(run.pairs), reduce(Pair.hull, pieces)
-    copied = tuple(piece.submission for piece in pieces)
+    hull, extent = reduce(Pair.hull, long), run.extent
+    is_unbroken = max(max(copy.words) for copy in inside) >= thresholds.unbroken_words
     # Text that is mostly reworded keeps its whole sentences.
-    if covered(copied) >= max(_WHOLE * hull.submission.length, 0.5 * run.extent.submission.length):
-        sides = list(zip(pairs[0], hull, strict=True))
-        if _overlap(pairs[0], hull) and is_own(Pair(*(_before(a, b.start) for a, b in sides))):
-            pairs[0] = Pair(*(Span(max(a.start, b.start), a.end) for a, b in sides))
-        sides = list(zip(pairs[-1], hull, strict=True))
-        if _overlap(pairs[-1], hull) and is_own(Pair(*(_after(a, b.end) for a, b in sides))):
-            pairs[-1] = Pair(*(Span(a.start, min(a.end, b.end)) for a, b in sides))
-    is_cut = pairs != list(run.pairs)
-    return replace(
-        run,
-        extent=reduce(Pair.hull, pairs) if is_cut else run.extent,
-        pairs=tuple(pairs),
-        copied=copied,
+    if covered(copied) >= _WHOLE * hull.submission.length and (
+        is_unbroken or hull.submission.length >= extent.submission.length / 2
+    ):
+        sides = list(zip(extent, hull, strict=True))
+        cuts_start = is_own(Pair(*(_before(a, b.start) for a, b in sides)))
+        cuts_end = is_own(Pair(*(_after(a, b.end) for a, b in sides)))
+        extent = Pair(
+            *(
+                Span(max(a.start, b.start * cuts_start), min(a.end, b.end) if cuts_end else a.end)
+                for a, b in sides
+            )
+        )
+    pairs = tuple(
+        Pair(*map(Span.within, pair, extent)) for pair in run.pairs if _overlap(pair, extent)
     )
+    return replace(run, extent=extent, pairs=pairs or (extent,), copied=copied)
 
 
 def _before(span: Span, offset: int) -> Span:
