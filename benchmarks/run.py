@@ -1,6 +1,6 @@
 """Prints Crosstrace's quality and speed on collections, beside the dense baseline's.
 
-    python benchmarks/run.py COLLECTION... [--baseline-quality] [--method NAME] [--also FOLDER] [--keep DIR]
+    python benchmarks/run.py COLLECTION... [--baseline-quality] [--method NAME] [--also FOLDER]
 
 A collection is a folder with `src`, `susp` and PAN annotations. `add` and `check` are timed as
 whole commands. With CROSSTRACE_URL set they go through that gateway, whose tenant should be empty.

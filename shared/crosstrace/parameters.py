@@ -55,7 +55,7 @@ class EmbeddingParameters(Parameters, frozen=True):
     dimensions: PositiveInt = 300
     #: A word that the submission has more often is no keyword.
     keyword_count: PositiveInt = 3
-    candidates: _Candidates = 10
+    candidates: _Candidates = 30
     word_similarity: _Share = 0.97
     containment: _Share = 0.5
     #: Sentences this many characters apart are one passage, which must then be long enough.

@@ -32,6 +32,8 @@ from crosstrace.text.tokens import UNKNOWN, cut_tokens, entry_keys
 from crosstrace.text.words import as_words, find_words
 
 _UNSPACED = ("zh", "ja")
+# A much longer sentence of the source would contain any short one by chance.
+_MOST_LONGER = 1.5
 
 
 class SimulatedEmbeddings(PublishedMethod[EmbeddingParameters]):
@@ -95,17 +97,17 @@ class SimulatedEmbeddings(PublishedMethod[EmbeddingParameters]):
         for candidate, ours, theirs in side_by_side(part, candidates, sources):
             present = set(theirs.tokens.tolist())
             found = sum(not present.isdisjoint(similar[word]) for word in ours.tokens.tolist())
-            containment = found / len(ours.tokens)
+            containment = found / max(len(ours.tokens), len(theirs.tokens) / _MOST_LONGER)
             if containment >= chosen.containment:
                 runs.append(detection(candidate.source, ours, theirs, containment, read, sources))
         return runs
 
     def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
-        """A short answer may be a passage however short the shortest is."""
+        """A passage's length counts by its best containment, so a short one must be close."""
         chosen = self.parameters
-        shortest = min(chosen.shortest_passage, characters // 2)
+        shortest = min(chosen.shortest_passage, characters // 4)
         passages = merge(runs, chosen.sentence_distance)
-        long = (run for run in passages if covered(p.submission for p in run.pairs) >= shortest)
+        long = (run for run in passages if run.confidence * covered(p.submission for p in run.pairs) >= shortest)
         return merge(long, chosen.merge_distance)
 
 

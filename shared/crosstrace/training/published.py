@@ -29,11 +29,11 @@ _DISTANCES = {"merge_distance": (50, 150, 300, 500, 800, 1200, 2000, 3000)}
 _GRIDS: dict[str, tuple[_Grid, _Grid, _Grid]] = {
     "translate-first": ({"idf_threshold": (2.41, 2.0, 1.5, 1.0)}, {}, _DISTANCES),
     "simulated-embeddings": (
-        {"word_similarity": (0.97, 0.85, 0.7)},
-        {"containment": (0.45, 0.4, 0.35, 0.3, 0.25)},
+        {"word_similarity": (0.97, 0.85)},
+        {"containment": (0.45, 0.4, 0.35, 0.3)},
         {
-            "sentence_distance": (50, 250, 500, 1000),
-            "shortest_passage": (150, 250, 350, 500),
+            "sentence_distance": (250, 500),
+            "shortest_passage": (100, 140, 180, 220, 280),
             "merge_distance": (500, 1500, 3000),
         },
     ),

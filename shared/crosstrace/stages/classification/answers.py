@@ -16,7 +16,7 @@ from crosstrace.models.classifier import Thresholds
 from crosstrace.sources import PART_SENTENCES, Sources
 from crosstrace.stages.classification.evidence import shared_grams
 from crosstrace.stages.classification.features import FEATURE
-from crosstrace.stages.classification.grid import COLUMN, SOURCE, Grid
+from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
 from crosstrace.stages.classification.passages import passage_of
 from crosstrace.stages.classification.runs import run_of
 from crosstrace.text.languages import LETTERS_PER_CHARACTER
@@ -25,7 +25,8 @@ _LONGEST_ANSWER = 3000
 # The sentences of the source that are read, around its best link: about 700 words. A longer text
 # has more of anybody's word pairs.
 _WINDOW = 32
-_FAINT = -4.0
+_FAINT, _LIKELY = -4.0, -2.0
+_LEAST_CONFIDENCE = 0.7
 
 
 def reworded_answers(
@@ -53,7 +54,9 @@ def reworded_answers(
         theirs = [parts[source.id, column // PART_SENTENCES].sentence(column) for column in window]
         [share] = shared_grams(ours, theirs, sizes=[2])
         if share >= thresholds.answer_pairs:
-            likely = links[log_odds[links] >= min(log_odds[links].max() - 2, -2)]
-            confidence = min(0.5 + 3 * (share - thresholds.answer_pairs) + 0.2, 0.99)
-            run = run_of(grid, passage_of(grid, likely, log_odds), confidence)
-            yield replace(run, is_copy=True)
+            likely = links[log_odds[links] >= min(log_odds[links].max(), _LIKELY)]
+            confidence = min(_LEAST_CONFIDENCE + share - thresholds.answer_pairs, 0.99)
+            # What the writer has put between two reworded sentences is not part of the match.
+            gaps = np.flatnonzero(np.diff(grid.cells[likely, ROW]) > 1) + 1
+            for own in np.split(likely, gaps):
+                yield replace(run_of(grid, passage_of(grid, own, log_odds), confidence), is_copy=True)
