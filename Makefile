@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: setup demo up down test test-long lint classifier lock
+.PHONY: setup demo up down test test-long lint classifier published lock
 
 setup: $(INSTALLED)
 	$(BIN)/crosstrace prepare
@@ -35,6 +35,16 @@ classifier: $(INSTALLED)
 	built=$$(mktemp -d) && trap 'rm -rf "$$built"' EXIT && export PATH="$(CURDIR)/$(BIN):$$PATH" && \
 	training/build_collections.sh "$(DATA)/parallel" "$$built" && \
 	crosstrace train "$$built"/* "$(DATA)/pan13-train" --out shared/crosstrace/models/classifier.json
+
+# Fits the papers' methods. DATA holds the folder parallel.
+published: $(INSTALLED)
+	@test -n "$(DATA)" || { echo "usage: make published DATA=FOLDER" >&2; exit 2; }
+	built=$$(mktemp -d) && trap 'rm -rf "$$built"' EXIT && export PATH="$(CURDIR)/$(BIN):$$PATH" && \
+	export CROSSTRACE_TRANSLATION_MODEL=google/flan-t5-base && \
+	training/build_paper_collections.sh "$(DATA)/parallel" "$$built" && \
+	fit() { crosstrace train "$$built/$$2" --method $$1 --out shared/crosstrace/methods/$$1.json; } && \
+	fit translate-first training && fit fingerprints training && \
+	fit simulated-embeddings training-untranslated
 
 # Secrets for docker-compose.yml.
 .env:

@@ -84,8 +84,8 @@ def test_a_harder_case_holds_its_sources_first_and_last_sentences(numbered, tmp_
     for case in cases:
         ours = case.span.cut((folder / "susp" / case.submission).read_text())
         theirs = case.source_span.cut((folder / "src" / case.source).read_text())
-        numbers = re.findall(r"\d+", theirs)
-        assert {numbers[0], numbers[-1]} <= set(re.findall(r"\d+", ours))
+        numbers = re.findall(r"en\d\S+", theirs)
+        assert {numbers[0], numbers[-1]} <= set(re.findall(r"en\d\S+", ours))
         changed += ours != theirs
     assert cases
     assert bool(changed) == (how != "single")

@@ -50,7 +50,7 @@
 
 = About this check
 #grid(columns: (4cm, 1fr), row-gutter: 6pt, ..r.facts.map(((name, value)) => (quiet(name), alone(value))).flatten())
-#quiet[Similarity is the share of the text in matches that are not excluded. Confidence is the model's estimate that two passages say the same, and is not calibrated.]
+#quiet[Similarity is the share of the text in matches that are not excluded. Confidence is the model's estimate that two passages say the same. It says nothing of intent.]
 
 #let english(body) = if body != "" { quiet[*Machine translation:* #body] }
 #let evidence(match) = table(

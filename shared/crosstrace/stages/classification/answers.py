@@ -1,8 +1,7 @@
 """Finds a short answer that rewords one source throughout.
 
 Each of its sentences may be too freely put to count by itself. But an independent answer to the
-same question has few of the source's word pairs (Clough and Stevenson, 2011, found a mean of 0.23,
-against 0.52 after heavy revision).
+same question has few of the source's word pairs.
 """
 
 from collections.abc import Iterator
