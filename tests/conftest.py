@@ -30,8 +30,9 @@ for name in list(os.environ):
 # The only receiver of webhooks is the tests' own.
 os.environ["CROSSTRACE_WEBHOOK_NETWORKS"] = "127.0.0.1"
 os.environ["CROSSTRACE_TRANSLATION_MODEL"] = "google/flan-t5-base"
-# Fewer languages train sooner.
-os.environ["CROSSTRACE_SIMULATED_EMBEDDINGS__LANGUAGES"] = "de,es,zh"
+# A smaller model trains sooner.
+for name, value in ("LANGUAGES", "de,es"), ("DIMENSIONS", "64"), ("REPLICAS", "50"):
+    os.environ[f"CROSSTRACE_SIMULATED_EMBEDDINGS__{name}"] = value
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ def test_the_json_report_has_the_documented_fields(cli, library, tmp_path):
     assert (match["kind"], match["excluded"]) == ("translation", None)
     start = text.index(taken)
     expected = {"start": start, "end": start + len(taken), "language": "ru", "text": taken}
-    assert match["submission"] == expected | {"pages": []}
+    assert match["submission"] == expected | {"pages": [], "translation": []}
     assert (match["source"]["name"], match["source"]["text"]) == ("bees.txt", source("bees", "en"))
     assert len(match["pairs"]) == 4
 

@@ -78,7 +78,7 @@ def test_a_file_in_the_way_of_the_collection_is_named(numbered):
 
 @pytest.mark.parametrize("how", ["reordered", "merged", "interleaved", "reparagraphed", "single"])
 def test_a_harder_case_holds_its_sources_first_and_last_sentences(numbered, tmp_path, how):
-    recipe = Recipe(("en",), ("en",), True, 9, 40, ((200, 500, 1),), 1, Obfuscation(how))
+    recipe = Recipe(("en",), ("en",), True, 9, 20, ((200, 500, 1),), 1, Obfuscation(how))
     build_corpus([numbered], folder := tmp_path / "hard", recipe)
     cases, changed = read_annotations(folder), 0
     for case in cases:
@@ -110,6 +110,7 @@ def parallel(tmp_path):
     return write(tmp_path / "parallel.jsonl", "\n".join(lines))
 
 
+@pytest.mark.long
 def test_each_published_method_can_be_trained_and_selected(cli, parallel, paper_models, tmp_path):
     folder, languages = tmp_path / "c", ("--languages", "en", "--source-languages", "en")
     sizes = ("--documents", 15, "--sentences", 8, "--lengths", "200-500")

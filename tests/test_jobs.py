@@ -222,7 +222,7 @@ def test_a_floods_essays_travel_together_and_fail_alone(rig):
 def test_retention_deletes_old_submissions_and_keeps_sources(rig):
     id_ = rig.send()
     rig.run()
-    expire_everywhere(rig.folder, rig.bench.method, 1)
+    expire_everywhere(rig.folder, rig.bench.methods.default, 1)
     assert rig.job(id_)["status"] == "succeeded"
     expire_everywhere(rig.folder, rig.bench.method, 1e-9)
     assert (rig.job(id_)["code"], rig.rows(schema.documents)) == ("not_found", 1)

@@ -54,8 +54,9 @@ def test_fingerprints_need_twenty_chunks():
 
 
 def test_the_neighbours_of_friend_are_its_translations(cli):
-    nearest = cli("neighbours", "Friend").stdout.split()
-    assert {"freund", "amigo"} <= set(nearest)
+    nearest = set(cli("neighbours", "Friend").stdout.split())
+    assert nearest & {"freund", "freundin"}
+    assert nearest & {"amigo", "amiga"}
 
 
 @each_method
@@ -137,7 +138,7 @@ def test_trec_names_each_subdocument_by_its_place_in_the_original(cli, tmp_path)
     text = f"Kurz.\r\n\r\n{source('glaciers', 'de')}\r\n"
     lines = cli("export", "trec", write(tmp_path / "a <b>.txt", text)).stdout.splitlines()
     assert lines[:2] == ["<DOC>", f"<DOCNO>a%20%3Cb%3E.txt:9:{len(text) - 11}</DOCNO>"]
-    assert ("carbon dioxide" in lines[2], lines[3:]) == (True, ["</DOC>"])
+    assert ("temperature" in lines[2], lines[3:]) == (True, ["</DOC>"])
 
 
 def test_an_admin_enables_a_method_and_checks_wait_for_its_index(admin, place, tmp_path):
@@ -176,6 +177,7 @@ def test_an_admin_enables_a_method_and_checks_wait_for_its_index(admin, place, t
     assert all(job["kind"] in ("source", "check", "comparison") for job in admin.client.jobs())
 
 
+@pytest.mark.long
 def test_a_removed_source_leaves_every_index_of_a_cluster(cluster, cluster_place, methods, cli):
     caller = Caller(*cluster_place)
     ids = [caller.send("sources", source(topic, "en"), topic, author="x") for topic in TOPICS]

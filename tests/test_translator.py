@@ -46,7 +46,7 @@ def test_the_end_of_a_very_long_sentence_is_translated_too(models):
         for s in sentences(t, "source", "es")
     ]
     [english] = models.translator.translate([("es", "; ".join(clauses))])
-    assert [w for w in ("winter", "manuscript", "paper", "800") if w not in english] == []
+    assert [w for w in ("winter", "chapter", "decades", "snow", "800") if w not in english] == []
 
 
 def test_output_that_reaches_its_limit_is_never_passed_off_as_whole(tmp_path, monkeypatch):

@@ -107,7 +107,11 @@ class SimulatedEmbeddings(PublishedMethod[EmbeddingParameters]):
         chosen = self.parameters
         shortest = min(chosen.shortest_passage, characters // 4)
         passages = merge(runs, chosen.sentence_distance)
-        long = (run for run in passages if run.confidence * covered(p.submission for p in run.pairs) >= shortest)
+        long = (
+            run
+            for run in passages
+            if run.confidence * covered(p.submission for p in run.pairs) >= shortest
+        )
         return merge(long, chosen.merge_distance)
 
 

@@ -15,6 +15,7 @@ from crosstrace.stages.classification.answers import reworded_answers
 from crosstrace.stages.classification.context import in_context
 from crosstrace.stages.classification.grid import Grid
 from crosstrace.stages.classification.judgement import judge
+from crosstrace.stages.classification.passages import separated
 from crosstrace.stages.classification.review import Encode, Review
 from crosstrace.stages.classification.runs import run_of, with_copies
 from crosstrace.text.span import Span
@@ -37,9 +38,10 @@ def classify(
     log_odds = in_context(grid, classifier.contexts)
     verdict = judge(grid, log_odds, Review(grid, read, sources, encode), classifier, effort)
     runs = [
-        run_of(grid, passage, probability)
+        run_of(grid, piece, probability)
         for passage, probability in zip(verdict.passages, verdict.probabilities, strict=True)
         if probability >= thresholds.accepted
+        for piece in separated(grid, passage, verdict.log_odds)
     ]
     runs += reworded_answers(grid, part, log_odds, sources, thresholds)
     return with_copies(runs, grid, part.span, read, sources, thresholds)

@@ -58,4 +58,6 @@ def reworded_answers(
             # What the writer has put between two reworded sentences is not part of the match.
             gaps = np.flatnonzero(np.diff(grid.cells[likely, ROW]) > 1) + 1
             for own in np.split(likely, gaps):
-                yield replace(run_of(grid, passage_of(grid, own, log_odds), confidence), is_copy=True)
+                yield replace(
+                    run_of(grid, passage_of(grid, own, log_odds), confidence), is_copy=True
+                )

@@ -14,6 +14,7 @@ from crosstrace.stages.classification.grid import COLUMN, ROW, SOURCE, Grid
 _NEARLY_BEST = 1.0
 # Beyond these log-odds, links differ only by their own words.
 _SURE = 3.0
+_OWN_SENTENCES = 2
 # A summary's sentences follow one another, and draw on a source that is several times as long.
 _SUMMARY_GAP, _SUMMARY_ROWS, _SUMMARY_RATIO, _SUMMARY_LINK = 3, 2, 2.5, -1.5
 _LARGEST_PLACE = 0.72
@@ -58,6 +59,16 @@ def passage_of(
         pairs[-1] += [by_place[row, column] for column in sorted(columns)]
         last_row, last_columns = row, columns
     return Passage(links, links[:0] if fringe is None else fringe, pairs, places)
+
+
+def separated(grid: Grid, passage: Passage, log_odds: Floats) -> list[Passage]:
+    """The writer's own sentences, and then an earlier place in the source, begin another passage."""
+    _, rows, columns = grid.cells[passage.links].T
+    goes_back = np.minimum.accumulate(columns)[:-1] > np.maximum.accumulate(columns[::-1])[::-1][1:]
+    cuts = np.flatnonzero(goes_back & (np.diff(rows) > _OWN_SENTENCES)) + 1
+    if passage.places > 1 or not len(cuts):
+        return [passage]
+    return [passage_of(grid, links, log_odds) for links in np.split(passage.links, cuts)]
 
 
 def _ranked(grid: Grid, links: Ints, log_odds: Floats) -> Ints:
