@@ -78,7 +78,7 @@ def test_a_file_in_the_way_of_the_collection_is_named(numbered):
 
 @pytest.mark.parametrize("how", ["reordered", "merged", "interleaved", "reparagraphed", "single"])
 def test_a_harder_case_holds_its_sources_first_and_last_sentences(numbered, tmp_path, how):
-    recipe = Recipe(("en",), ("en",), True, 9, 20, ((200, 500, 1),), 1, Obfuscation(how))
+    recipe = Recipe(("en",), ("en",), True, 9, 40, ((60, 100, 1),), 1, Obfuscation(how))
     build_corpus([numbered], folder := tmp_path / "hard", recipe)
     cases, changed = read_annotations(folder), 0
     for case in cases:

@@ -224,7 +224,7 @@ def test_retention_deletes_old_submissions_and_keeps_sources(rig):
     rig.run()
     expire_everywhere(rig.folder, rig.bench.methods.default, 1)
     assert rig.job(id_)["status"] == "succeeded"
-    expire_everywhere(rig.folder, rig.bench.method, 1e-9)
+    expire_everywhere(rig.folder, rig.bench.methods.default, 1e-9)
     assert (rig.job(id_)["code"], rig.rows(schema.documents)) == ("not_found", 1)
 
 

@@ -62,7 +62,7 @@ def passage_of(
 
 
 def separated(grid: Grid, passage: Passage, log_odds: Floats) -> list[Passage]:
-    """The writer's own sentences, and then an earlier place in the source, begin another passage."""
+    """After the writer's own sentences, an earlier place in the source begins another passage."""
     _, rows, columns = grid.cells[passage.links].T
     goes_back = np.minimum.accumulate(columns)[:-1] > np.maximum.accumulate(columns[::-1])[::-1][1:]
     cuts = np.flatnonzero(goes_back & (np.diff(rows) > _OWN_SENTENCES)) + 1

@@ -33,7 +33,7 @@ _SUMMARISED = 0.4
 
 
 def run_of(grid: Grid, passage: Passage, confidence: float) -> Run:
-    pairs = tuple(reduce(Pair.hull, map(grid.pair, links)) for links in passage.pairs)
+    pairs = tuple(pair for links in passage.pairs for pair in _shown(grid, links))
     languages: Counter[tuple[str, str]] = Counter()
     for ours, theirs in map(grid.sentences, passage.links):
         languages[ours.language, theirs.language] += ours.span.length
@@ -43,6 +43,14 @@ def run_of(grid: Grid, passage: Passage, confidence: float) -> Run:
     if passage.places > 1 and extent.source.length >= _SUMMARISED * source.characters:
         extent = extent._replace(source=Span(0, source.characters))
     return Run(source.id, extent, confidence, language, source_language, pairs, ())
+
+
+def _shown(grid: Grid, links: list[int]) -> list[Pair]:
+    """As many sentences on each side are easier to read one beside another."""
+    ours, theirs = (sorted(set(side)) for side in zip(*map(grid.pair, links), strict=True))
+    if len(ours) == len(theirs):
+        return list(map(Pair, ours, theirs))
+    return [Pair(ours[0].hull(ours[-1]), theirs[0].hull(theirs[-1]))]
 
 
 def with_copies(
