@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import (
@@ -22,6 +22,8 @@ from crosstrace.parameters import (
     FingerprintParameters,
     TranslateFirstParameters,
 )
+
+Device = Literal["cpu", "cuda"]
 
 
 def _usable_cores() -> int:
@@ -48,6 +50,8 @@ class Settings(BaseSettings):
     simulated_embeddings: EmbeddingParameters = EmbeddingParameters()
     fingerprints: FingerprintParameters = FingerprintParameters()
     threads: PositiveInt = Field(default_factory=_usable_cores)
+    #: Where the encoder and the translator run.
+    device: Device = "cpu"
 
     #: What reading one file may take: see `Allowance`.
     parser_seconds: PositiveInt = Allowance.parser_seconds

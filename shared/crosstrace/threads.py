@@ -34,3 +34,13 @@ def map_in_order(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_behind(work: Callable[[_In], _Out], items: Iterable[_In]) -> Generator[_Out, None, None]:
+    """Like `map`, on one other thread, so that each item is worked on while the next is made."""
+    with ThreadPoolExecutor(1) as pool:
+        running: list[Future[_Out]] = []
+        for item in items:
+            yield from (each.result() for each in running)
+            running = [pool.submit(work, item)]
+        yield from (each.result() for each in running)

@@ -62,10 +62,14 @@ def _limit(kind: int, value: int) -> None:
     resource.setrlimit(kind, (value if hard == resource.RLIM_INFINITY else min(value, hard), hard))
 
 
-def _end_with(parent: int) -> None:
-    """OCR could otherwise go on for many minutes after its caller was killed."""
+def wait_for_end_of(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(1)
+
+
+def _end_with(parent: int) -> None:
+    """OCR could otherwise go on for many minutes after its caller was killed."""
+    wait_for_end_of(parent)
     os.killpg(0, signal.SIGKILL)
 
 

@@ -11,6 +11,7 @@ from opensearchpy.helpers import streaming_bulk
 
 from crosstrace.errors import Unavailable
 from crosstrace.indexes.protocol import (
+    FORBIDDEN,
     Entry,
     Hit,
     Query,
@@ -158,9 +159,8 @@ class OpenSearchIndex:
     ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
         bounds: dict[str, Any] = {
-            name: {"terms": {"source": list(sources)}}
+            name: [{"terms": {"source": list(sources)}}] * bool(sources)
             for name, sources in (("filter", among), ("must_not", without))
-            if sources
         }
         # Beside a filter, terms would all be optional.
         bounds |= {"minimum_should_match": 1} if among else {}
@@ -195,9 +195,11 @@ def _request(
         if by_boosts
         else {"term": {"terms": {"value": term, "boost": boost}}}
         for term, boost in ((spell_term(prefix, t), round(b, 3)) for t, b in query.items())
+        if boost != FORBIDDEN
     ]
+    banned = [{"term": {"terms": spell_term(prefix, t)}} for t in query if query[t] == FORBIDDEN]
     return {
-        "query": {"bool": {"should": clauses, **bounds}},
+        "query": {"bool": {"should": clauses, **bounds, "must_not": banned + bounds["must_not"]}},
         "size": limit,
         "track_total_hits": False,
         "stored_fields": "_none_",

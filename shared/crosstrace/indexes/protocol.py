@@ -25,6 +25,8 @@ class Hit(NamedTuple):
 
 #: Terms, any of which may match, each with its boost.
 Query = Mapping[int, float]
+#: In place of a boost: no hit has this term.
+FORBIDDEN = -1.0
 #: OpenSearch refuses a query of over 1,024 clauses.
 MOST_QUERY_TERMS = 1000
 

@@ -12,6 +12,7 @@ import tantivy
 
 from crosstrace.errors import DamagedLibrary
 from crosstrace.indexes.protocol import (
+    FORBIDDEN,
     Entry,
     Hit,
     Query,
@@ -132,11 +133,12 @@ class TantivyIndex:
     def _any_term(
         self, prefix: str, query: Query, weigh: Callable[[tantivy.Query, float], tantivy.Query]
     ) -> tantivy.Query:
-        term_query, schema, should = tantivy.Query.term_query, self._schema, tantivy.Occur.Should
+        term_query, schema, occur = tantivy.Query.term_query, self._schema, tantivy.Occur
+        terms = (term_query(schema, "terms", spell_term(prefix, term), "freq") for term in query)
         return tantivy.Query.boolean_query(
             [
-                (should, weigh(term_query(schema, "terms", spell_term(prefix, t), "freq"), boost))
-                for t, boost in query.items()
+                (occur.MustNot, term) if boost == FORBIDDEN else (occur.Should, weigh(term, boost))
+                for term, boost in zip(terms, query.values(), strict=True)
             ]
         )
 

@@ -2,8 +2,10 @@
 
 from importlib import import_module
 from threading import Lock
+from typing import cast
 
 from crosstrace.errors import InvalidInput
+from crosstrace.methods.default import DefaultMethod
 from crosstrace.methods.protocol import Method
 from crosstrace.models.loader import Models
 
@@ -34,9 +36,9 @@ class Methods:
             return self._chosen[name]
 
     @property
-    def default(self) -> Method:
+    def default(self) -> DefaultMethod:
         """Every source is analysed by this one, whichever a check then uses."""
-        return self["default"]
+        return cast(DefaultMethod, self["default"])
 
 
 __all__ = ["NAMES", "OWN_INDEX", "Method", "Methods", "require_method"]

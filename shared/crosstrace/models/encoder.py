@@ -6,27 +6,27 @@ from pathlib import Path
 import numpy as np
 
 from crosstrace.arrays import Floats, unit_rows
+from crosstrace.models.engine import engine_options
+from crosstrace.models.wordpieces import WordPieces
 from crosstrace.progress import Progress, silent, tracked
+from crosstrace.settings import Device
 from crosstrace.threads import map_in_order
 
 DIMENSIONS = 768
 # LaBSE's own limit. Sentences are cut so that only symbols or unknown scripts can reach it.
 _MOST_TOKENS = 256
 # Larger batches are no faster on a CPU, and small ones keep every core busy on one essay.
-_BATCH_TOKENS = 256
+_BATCH_TOKENS = {"cpu": 256, "cuda": 8192}
 
 
 class Encoder:
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, pieces: WordPieces, threads: int, device: Device) -> None:
         import ctranslate2
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
 
-        self._threads = threads
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._model = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=threads, intra_threads=1
-        )
+        self._pieces, self._threads, self._batch_tokens = pieces, threads, _BATCH_TOKENS[device]
+        self._model = ctranslate2.Encoder(str(folder), **engine_options(device, threads))
+        self._host = ctranslate2.Device.cpu
         dense = load_file(folder / "dense.safetensors")
         self._weight, self._bias = dense["linear.weight"].T, dense["linear.bias"]
 
@@ -34,17 +34,16 @@ class Encoder:
         self, texts: Sequence[str], task: str = "Encoding", progress: Progress = silent
     ) -> Floats:
         """A unit vector for each text."""
-        encodings = self._tokenizer.encode_batch(texts, encode_special_tokens=True)
-        tokens = [(ids := each.ids)[:-1][: _MOST_TOKENS - 1] + ids[-1:] for each in encodings]
+        tokens = [self._pieces.tokenise(text, _MOST_TOKENS) for text in texts]
         batches: list[list[int]] = []
         for number in sorted(range(len(texts)), key=lambda number: len(tokens[number])):
-            if not batches or (len(batches[-1]) + 1) * len(tokens[number]) > _BATCH_TOKENS:
+            if not batches or (len(batches[-1]) + 1) * len(tokens[number]) > self._batch_tokens:
                 batches.append([])
             batches[-1].append(number)
 
         def run(batch: list[int]) -> tuple[list[int], Floats]:
-            output = self._model.forward_batch([tokens[number] for number in batch])
-            return batch, np.array(output.pooler_output)
+            pooled = self._model.forward_batch([tokens[number] for number in batch]).pooler_output
+            return batch, np.array(pooled.to_device(self._host))
 
         pooled = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
         results = map_in_order(run, batches, self._threads)

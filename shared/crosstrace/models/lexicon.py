@@ -84,9 +84,9 @@ class LanguageLexicon:
 
     def _rows(self, column: str, tokens: Ints) -> np.ndarray:
         base, own = getattr(self.base, column), getattr(self.own, column)
-        is_own = self.is_whole_word(tokens)
-        rows: np.ndarray = base[np.where(is_own, 0, tokens)]
-        rows[is_own] = own[tokens[is_own] - len(base)]
+        rows: np.ndarray = own.take(tokens - len(base), axis=0, mode="clip")
+        pieces = np.flatnonzero(~self.is_whole_word(tokens))
+        rows[pieces] = base.take(tokens[pieces], axis=0)
         return rows
 
 

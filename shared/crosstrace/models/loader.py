@@ -14,10 +14,12 @@ from crosstrace.models import labse
 from crosstrace.models.cache import built_once
 from crosstrace.models.embeddings import Embeddings, embeddings_name
 from crosstrace.models.encoder import Encoder
+from crosstrace.models.engine import require_device
 from crosstrace.models.glossary import Glossary
 from crosstrace.models.lexicon import RECIPE, Lexicon, Table
 from crosstrace.models.translation.families import Family, family_of
 from crosstrace.models.translation.published import label, published_files
+from crosstrace.models.wordpieces import WordPieces
 from crosstrace.parameters import EmbeddingParameters
 from crosstrace.progress import Progress, silent
 from crosstrace.settings import Settings
@@ -30,7 +32,7 @@ _Model = TypeVar("_Model")
 ENCODER_NAME = f"{labse.NAME}@{labse.REVISION[:12]}"
 LEXICON_NAME = f"lexicon-{RECIPE}-wordfreq-{version('wordfreq')}"
 # Raise this with any change to the normaliser, the sentence splitter, the tokenizer or the terms.
-_ANALYSIS = 3
+_ANALYSIS = 4
 #: Everything that stored parts and the index depend on, but for a glossary.
 FINGERPRINT = f"{ENCODER_NAME} {LEXICON_NAME} analysis-{_ANALYSIS} sentencex-{version('sentencex')}"
 
@@ -100,9 +102,13 @@ class Models:
             self._progress("Converting LaBSE", 1, 1)
 
         folder = built_once(self._folder / "encoder", convert)
+        pieces = built_once(
+            self._folder / "pieces", lambda to: WordPieces.of(folder / "tokenizer.json").save(to)
+        )
+        require_device(device := self.settings.device)
         try:
-            return Encoder(folder, self.settings.threads)
-        except Exception as error:  # Three libraries, each with its own kinds of error.
+            return Encoder(folder, WordPieces.load(pieces), self.settings.threads, device)
+        except Exception as error:  # Two libraries, each with its own kinds of error.
             raise ModelUnavailable(f"cannot load {folder} ({error}); delete it") from error
 
     def _translator_folder(self) -> Path:
@@ -121,8 +127,9 @@ class Models:
         with needing("methods"):
             from crosstrace.models.translation.translator import Translator
         folder, family = self._translator_folder(), self.translation_family
+        require_device(device := self.settings.device)
         try:
-            return Translator(folder, family, self.settings.threads)
+            return Translator(folder, family, self.settings.threads, device)
         except (RuntimeError, OSError) as error:
             raise ModelUnavailable(f"cannot load {folder} ({error}); delete it") from error
 

@@ -27,6 +27,8 @@ _CLEAR_PROBABILITY, _CLEAR_BYTES = 0.7, 50
 _LIKELY = 0.5
 # More of a paragraph than this does not change its label.
 _SAMPLE = 400
+# And this much of that sample's middle will do, where it plainly has the usual language.
+_GLANCE = 80
 
 # A blank line, or a line end after a full stop. Text without either is cut at a full stop too,
 # since the languages in it may still be mixed.
@@ -82,6 +84,8 @@ def _vote(text: str) -> str:
         language, probability = guess_language(text[start : start + _CHUNK])
         if language in MATCHABLE or probability >= _LIKELY:
             votes[language] += times
+        if language in MATCHABLE and votes[language] > _VOTES / 2:
+            break
     for language, count in votes.most_common():
         if language in MATCHABLE or count >= _MAJORITY:
             return language
@@ -92,6 +96,10 @@ def _language_of(paragraph: str, usual: str) -> str:
     sample = paragraph[:_SAMPLE].strip()
     if len(sample.encode()) < _CLEAR_BYTES:
         return usual
+    if len(sample) > _GLANCE * 3 // 2:
+        language, probability = guess_language(sample[(len(sample) - _GLANCE) // 2 :][:_GLANCE])
+        if language == usual and probability >= _CLEAR_PROBABILITY:
+            return usual
     language, probability = guess_language(sample)
     is_clear = probability >= _CLEAR_PROBABILITY or (
         probability >= _LIKELY and count_words(sample) >= FEWEST_WORDS

@@ -45,13 +45,14 @@ def translate(text: str, outline: Outline, lexicon: Lexicon, glossary: Glossary)
     )
 
 
-def look_up_terms(part: Part, lexicon: Lexicon) -> Terms:
+def look_up_terms(part: Part, lexicon: Lexicon, most: int = 3) -> Terms:
+    """With at most so many English terms for a token."""
     terms, strengths = [], []
     for language, sentences in _stretches(part.languages):
         at = slice(part.bounds[sentences.start], part.bounds[sentences.stop])
         tokens, spellings = part.tokens[at], part.spellings[at]
         weights = lexicon[language].weights(tokens)
-        english, cosines = lexicon[language].terms(tokens)
+        english, cosines = (each[:, :most] for each in lexicon[language].terms(tokens))
         english[weights < _LEAST_WEIGHT] = 0
         is_in_pieces = np.append(spellings[1:] == 0, False)
         is_name = is_in_pieces | (weights >= _RARE_WEIGHT) | (spellings & NUMBER != 0)

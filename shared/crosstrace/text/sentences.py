@@ -11,8 +11,9 @@ from crosstrace.text.span import Span
 # Lists and text without punctuation are cut to a size that the classifier has seen, and that the
 # encoder reads whole.
 _LONGEST = 600
-# Thai and Lao end a sentence with a space, and put spaces in some other places as well.
-_SPACE_ENDS_SENTENCE = {"th": 160, "lo": 160}
+# Thai and Lao end a sentence with a space, and put spaces in some other places as well. Chinese
+# and Japanese join with commas what other languages write as several sentences.
+_LONGEST_IN = {"th": 160, "lo": 160, "zh": 72, "ja": 120}
 
 _PARAGRAPH = regex.compile(r"\S(?:[^\n]+|\n(?! *\n))*+")
 _HIDDEN = regex.compile(r"""[\n"“”„«»‹›「」『』]|(?<!\p{L})['‘’‚]|['‘’‚](?!\p{L})""")
@@ -26,7 +27,7 @@ _CUTS = [regex.compile(cut, regex.REVERSE) for cut in (r"\p{Term}\s|[，；、]"
 
 def split_sentences(text: str, within: Span, language: str) -> list[Span]:
     """Spans without the space around them. Each has at least one letter or digit."""
-    longest = _SPACE_ENDS_SENTENCE.get(language, _LONGEST // LETTERS_PER_CHARACTER.get(language, 1))
+    longest = _LONGEST_IN.get(language, _LONGEST // LETTERS_PER_CHARACTER.get(language, 1))
     spans = []
     for paragraph in _PARAGRAPH.finditer(text, *within):
         for sentence in _sentences(paragraph[0], paragraph.start(), language):

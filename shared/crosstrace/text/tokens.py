@@ -24,8 +24,9 @@ UNKNOWN = 0
 CONTINUATION = "##"
 #: Set in the spelling of a number, and in no other.
 NUMBER = 1
+#: The hash of `CONTINUATION`.
+CONTINUED_SEED = np.uint64(0x7C90D07B491B5E3)
 
-_HASH_SIGN = ord("#")
 _LONGEST_ENTRY = 24
 _LONGEST_UNSPACED_ENTRY = 10
 # Shorter whole words turn up inside longer ones by chance; these are parts of compounds.
@@ -36,7 +37,7 @@ _SPELLING_LETTERS = 6
 
 def entry_keys(entries: Sequence[str]) -> Ints:
     """The hash under which `cut_tokens` looks each entry up."""
-    return _hash_runs(fold("".join(entries)), np.cumsum([0, *map(len, entries)]))
+    return hash_runs(fold("".join(entries)), np.cumsum([0, *map(len, entries)]))
 
 
 def cut_tokens(texts: Sequence[str], keys: Ints, entries: Ints) -> tuple[Ints, Ints, Ints]:
@@ -50,7 +51,7 @@ def cut_tokens(texts: Sequence[str], keys: Ints, entries: Ints) -> tuple[Ints, I
 
 
 @kernel
-def _hash_runs(points: Ints, bounds: Ints) -> Ints:
+def hash_runs(points: Ints, bounds: Ints) -> Ints:
     hashes = np.empty(len(bounds) - 1, dtype=np.uint64)
     for number in range(len(hashes)):
         state = HASH_SEED
@@ -61,7 +62,7 @@ def _hash_runs(points: Ints, bounds: Ints) -> Ints:
 
 
 @kernel
-def _look_up(keys: Ints, entries: Ints, key: np.uint64) -> int:
+def look_up(keys: Ints, entries: Ints, key: np.uint64) -> int:
     at = np.searchsorted(keys, key)
     return int(entries[at]) if at < len(keys) and keys[at] == key else UNKNOWN
 
@@ -84,8 +85,7 @@ def _cut(
     token_bounds = np.zeros(len(bounds), dtype=np.int32)
     whole = np.empty(_LONGEST_ENTRY + 1, dtype=np.uint64)
     continued = np.empty(_LONGEST_ENTRY + 1, dtype=np.uint64)
-    whole[0] = HASH_SEED
-    continued[0] = extend_hash(extend_hash(HASH_SEED, _HASH_SIGN), _HASH_SIGN)
+    whole[0], continued[0] = HASH_SEED, CONTINUED_SEED
     count = 0
     for number in range(len(bounds) - 1):
         at, limit = bounds[number], bounds[number + 1]
@@ -107,9 +107,9 @@ def _cut(
                 while token == UNKNOWN and size > 1:
                     size -= 1
                     if opens or size >= _SHORTEST_COMPOUND_PART:
-                        token = _look_up(keys, entries, whole[size])
+                        token = look_up(keys, entries, whole[size])
                     if token == UNKNOWN and (at > start or kind == UNSPACED):
-                        token = _look_up(keys, entries, continued[size])
+                        token = look_up(keys, entries, continued[size])
                 tokens[count] = token
                 if opens:
                     word_end = at + size if kind == UNSPACED else end

@@ -5,9 +5,11 @@ look-alike letters, any line ending or hyphenation, with or without invisible ch
 or Hebrew vowel marks.
 """
 
+import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import regex
@@ -15,13 +17,12 @@ import regex
 from crosstrace.arrays import Ints
 from crosstrace.text.lookalikes import undo_lookalikes
 from crosstrace.text.span import Span
-from crosstrace.text.wraps import BROKEN_WORD, MAY_HAVE_WRAPS, UNSPACED_WRAP
+from crosstrace.text.wraps import BROKEN_WORD, UNSPACED_WRAP
 
 # Full-width punctuation keeps its form: it is what ends a Chinese or Japanese sentence.
+_CHANGED = r"[[\p{NFKC_QC=N}\p{Cf}\p{Cc}\u2028\u2029ßẞİ\u0640]--[\p{P}\n]]"
 _CANDIDATE = regex.compile(
-    r"[^\p{M}\p{C}\s]?[\p{M}\u1160-\u11ff\uff9e\uff9f]+|\r\n"
-    r"|[[\p{NFKC_QC=N}\p{Cf}\p{Cc}\u2028\u2029ßẞİ\u0640]--[\p{P}\n]]",
-    regex.VERSION1,
+    rf"[^\p{{M}}\p{{C}}\s]?[\p{{M}}\u1160-\u11ff\uff9e\uff9f]+|\r\n|{_CHANGED}", regex.VERSION1
 )
 _CANDIDATE_OR_WRAP = regex.compile(
     f"({BROKEN_WORD.pattern}|{UNSPACED_WRAP.pattern})|{_CANDIDATE.pattern}", regex.VERSION1
@@ -63,13 +64,13 @@ class View:
 
 
 def normalise(text: str) -> View:
-    view = _edited(text, _pattern_for(text))
+    view = _edited(text, _CANDIDATE_OR_WRAP)
     return View(undo_lookalikes(view.text), view.edits)
 
 
 def normal_text(text: str) -> str:
     """The text of `normalise(text)`, for callers that need no way back."""
-    return undo_lookalikes(_pattern_for(text).sub(_replacement, text))
+    return undo_lookalikes(_replaced(text)[0])
 
 
 def normal_letters(text: str) -> View:
@@ -79,25 +80,22 @@ def normal_letters(text: str) -> View:
 
 def visible_length(text: str) -> int:
     """The length of clean text, however this one is encoded, wrapped or padded."""
-    normal = _pattern_for(text).sub(_replacement, text)
-    return len(_PADDING.sub("  ", normal.strip())) - text.count("ß")
-
-
-def _pattern_for(text: str) -> regex.Pattern[str]:
-    """The fuller one is three times slower."""
-    return _CANDIDATE_OR_WRAP if MAY_HAVE_WRAPS.search(text) else _CANDIDATE
-
-
-def _replacement(found: regex.Match[str]) -> str:
-    return "" if found.lastindex else _normal_form(found[0])
+    return len(_PADDING.sub("  ", _replaced(text)[0].strip())) - text.count("ß")
 
 
 def _edited(text: str, pattern: regex.Pattern[str]) -> View:
+    normal, edits = _replaced(text, pattern)
+    return View(normal, np.array(edits))
+
+
+def _replaced(
+    text: str, pattern: regex.Pattern[str] = _CANDIDATE_OR_WRAP
+) -> tuple[str, list[tuple[int, int, int, int]]]:
     pieces: list[str] = []
     edits = [(0, 0, 0, 0)]
     copied = length = 0
-    for found in pattern.finditer(text):
-        replacement = _replacement(found)
+    for found in _candidates(text, pattern):
+        replacement = "" if found.lastindex else _normal_form(found[0])
         if replacement != found[0]:
             start, end = found.span()
             pieces += text[copied:start], replacement
@@ -106,7 +104,40 @@ def _edited(text: str, pattern: regex.Pattern[str]) -> View:
             length += len(replacement)
             copied = end
     pieces.append(text[copied:])
-    return View("".join(pieces), np.array(edits))
+    return "".join(pieces), edits
+
+
+def _candidates(text: str, pattern: regex.Pattern[str]) -> Iterator[regex.Match[str]]:
+    """As `finditer`, less the words that cannot change, which are skipped 30 times as fast."""
+    done, next_suspect = 0, _suspects().search
+    while suspect := next_suspect(text, done):
+        word = max(text.rfind(" ", done, suspect.start()), done)
+        for found in pattern.finditer(text, word):
+            yield found
+            if (done := found.end()) > suspect.start():
+                break
+        else:
+            return
+
+
+@cache
+def _suspects() -> re.Pattern[str]:
+    """Finds a character that may change, two marks that may swap, or a gap that may be a wrap.
+
+    `re` looks a set up in a table, where `regex` would test each property in turn.
+    """
+    every = np.arange(0x10000, dtype=np.uint32).tobytes().decode("utf-32-le", "surrogatepass")
+
+    def ranges(pattern: str) -> str:
+        runs = regex.findall(f"(?:{pattern})+", every, regex.VERSION1)
+        return "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)
+
+    changing = ranges(rf"{_CHANGED}|{_DROPPED.pattern}|\p{{NFKC_QC=M}}") + "\U00010000-\U0010ffff"
+    marks, unspaced = ranges(r"\P{ccc=0}"), "\u0e00-\u17ff\u2e80-\u9fff\uf900-\uffef"
+    return re.compile(
+        rf"[{changing}{marks}{unspaced}‐-](?:(?<=[{changing}])|(?<=[{marks}])[{marks}]"
+        rf"|(?<=[‐-]) *\n|(?<=[{unspaced}])[ \n])"
+    )
 
 
 @lru_cache(maxsize=8192)

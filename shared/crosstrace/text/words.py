@@ -38,11 +38,13 @@ class Words:
     worth: np.typing.NDArray[np.float32]
 
 
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
 def fold(text: str) -> Ints:
     """Lower-case code points, one for each of a normalised text."""
-    lowered = text.lower().replace("ς", "σ")
-    points = np.frombuffer(lowered.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
-    return np.minimum(points, _LAST_CLASSIFIED)
+    return np.minimum(code_points(text.lower().replace("ς", "σ")), _LAST_CLASSIFIED)
 
 
 @cache

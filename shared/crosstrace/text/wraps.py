@@ -16,6 +16,3 @@ UNSPACED_WRAP = regex.compile(
     rf"(?<={_IDEOGRAPH})(?:[ \t]*(?:\r\n?|\n)[ \t]*| )(?={_IDEOGRAPH}|[。！？])|(?<=[。！？]) "
     rf"|(?<={_UNSPACED})(?:\r\n?|\n)(?={_UNSPACED})"
 )
-
-#: A quick test for either.
-MAY_HAVE_WRAPS = regex.compile(r"[-‐\xad\u0e00-\u17ff\u3000-\u9fff](?:(?<![-‐\xad])|[ \t]*[\r\n])")

@@ -6,7 +6,9 @@ from pathlib import Path
 import ctranslate2
 from sentencepiece import SentencePieceProcessor
 
+from crosstrace.models.engine import engine_options
 from crosstrace.models.translation.families import Family
+from crosstrace.settings import Device
 
 _END, _SPACE = "</s>", "▁"
 # The models were trained on sentences, and drop clauses from much longer input.
@@ -23,12 +25,10 @@ _Piece = tuple[str, list[str]]
 
 
 class Translator:
-    def __init__(self, folder: Path, family: Family, threads: int) -> None:
+    def __init__(self, folder: Path, family: Family, threads: int, device: Device) -> None:
         self._family = family
         self._pieces = SentencePieceProcessor(model_file=str(family.pieces))
-        self._model = ctranslate2.Translator(
-            str(folder), compute_type="int8", inter_threads=threads, intra_threads=1
-        )
+        self._model = ctranslate2.Translator(str(folder), **engine_options(device, threads))
 
     def translate(self, sentences: Sequence[tuple[str, str]]) -> list[str]:
         """Each is a language and a text in it."""
