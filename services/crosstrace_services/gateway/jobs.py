@@ -13,6 +13,11 @@ from crosstrace_services.gateway.shapes import BatchView, JobView, Page
 
 router = APIRouter(tags=["Follow"])
 
+# The callers who wait share so many looks at the database. Each may be answered late by this share
+# of its wait.
+_LOOKS_PER_SECOND, _LATENESS, _LONGEST_PAUSE = 60, 0.05, 1
+_waiting = 0
+
 
 @router.get("/jobs/{id}")
 async def get_job(
@@ -22,13 +27,17 @@ async def get_job(
     wait: Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the end.")] = 0,
 ) -> JobView:
     """A job's status, stage and progress."""
-    deadline, pause = time.monotonic() + wait, 0.05
-    while True:
-        job = await run_in_threadpool(backend.ledger.get, key, id)
-        if job.finished_at or time.monotonic() >= deadline:
-            return JobView.of(job, key)
-        await anyio.sleep(min(pause, deadline - time.monotonic()))
-        pause = min(1.3 * pause, 1)
+    global _waiting
+    start, _waiting = time.monotonic(), _waiting + 1
+    try:
+        while True:
+            job = await run_in_threadpool(backend.ledger.get, key, id)
+            if job.finished_at or (waited := time.monotonic() - start) >= wait:
+                return JobView.of(job, key)
+            pause = max(_waiting / _LOOKS_PER_SECOND, _LATENESS * waited)
+            await anyio.sleep(min(pause, _LONGEST_PAUSE, wait - waited))
+    finally:
+        _waiting -= 1
 
 
 @router.get("/jobs")

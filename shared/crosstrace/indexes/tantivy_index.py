@@ -90,8 +90,16 @@ class TantivyIndex:
                 if sources
             ]
             weigh = tantivy.Query.const_score_query if by_boosts else tantivy.Query.boost_query
-            wanted = (self._any_term(prefix, query, weigh) for query in queries)
-            return [self._search(searcher, query, bounds, limit) for query in wanted]
+            wanted = [self._any_term(prefix, query, weigh) for query in queries]
+            if bounds:
+                must = tantivy.Occur.Must
+                wanted = [tantivy.Query.boolean_query([(must, q), *bounds]) for q in wanted]
+            found = [searcher.search(query, limit, count=False).hits for query in wanted]
+            # Each call opens the field in every segment, so one serves all the queries.
+            addresses = [address for hits in found for _, address in hits]
+            sources = map("{:016x}".format, searcher.fast_field_values("source", addresses))
+            sentences: Any = iter(searcher.fast_field_values("sentence", addresses))
+        return [[Hit(next(sources), next(sentences), score) for score, _ in hits] for hits in found]
 
     def beside_removed(self) -> set[str]:
         """The sources in segments that still hold the terms of removed ones.
@@ -141,24 +149,6 @@ class TantivyIndex:
                 for term, boost in zip(terms, query.values(), strict=True)
             ]
         )
-
-    def _search(
-        self,
-        searcher: tantivy.Searcher,
-        wanted: tantivy.Query,
-        bounds: list[tuple[tantivy.Occur, tantivy.Query]],
-        limit: int,
-    ) -> list[Hit]:
-        if bounds:
-            wanted = tantivy.Query.boolean_query([(tantivy.Occur.Must, wanted), *bounds])
-        hits = searcher.search(wanted, limit, count=False).hits
-        addresses = [address for _, address in hits]
-        sources = searcher.fast_field_values("source", addresses)
-        sentences = searcher.fast_field_values("sentence", addresses)
-        return [
-            Hit(f"{source:016x}", int(sentence or 0), score)
-            for source, sentence, (score, _) in zip(sources, sentences, hits, strict=True)
-        ]
 
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:

@@ -27,36 +27,46 @@ class Effort(BaseModel, frozen=True):
     """How far a method looks, and how much it has the encoder read. Bare numbers are log-odds."""
 
     #: Of a sentence's hits, this many are always candidates.
-    candidates: int = 3
+    candidates: int = 2
     #: The cells beside one above this are scored too.
     promising: float = -3.5
     #: A passage is sought around any cell that is above this in its context.
     faint: float = -3.2
-    #: The encoder reads so many pairs of a passage whose probability lies in this range.
-    doubtful_passage: tuple[float, float] = (0.02, 0.97)
+    #: The encoder reads at most this many times as much as the submission has.
+    budget: float = 0.15
+    #: It reads the best pair of a passage between these probabilities, and so many if it likes one.
+    hopeless: float = 0.02
+    sure: float = 0.97
     pairs_read: int = 2
+    #: Within one language the words themselves say nearly all that it could.
+    hopeless_reworded: float = 1
     #: It reads the cells in this range at the ends of a passage that has this probability.
     doubtful_link: tuple[float, float] = (-2.5, 1.5)
-    ends_read_from: float = 0.15
-    #: It reads the sentences beyond those ends, whatever the lexicon makes of them.
-    reads_beyond: bool = False
+    ends_read_from: float = 0.5
+    reads_sure_ends: bool = False
+    #: From a cell that it likes it goes on to those that are above this by their own words: along
+    #: the diagonal, and so many to the side.
+    worth_following: float = -5.5
+    sides_read: int = 1
     #: Each round reads what the one before has brought into doubt.
-    rounds: int = 2
-    #: Within one language the words themselves say nearly all that it could.
-    reads_reworded: bool = False
+    rounds: int = 3
 
 
 THOROUGH = Effort(
     candidates=10,
     promising=-4.5,
     faint=-5.0,
-    doubtful_passage=(0.002, 0.999),
+    budget=1,
+    hopeless=0.001,
+    sure=0.999,
     pairs_read=5,
+    hopeless_reworded=0.01,
     doubtful_link=(-4.0, 4.0),
-    ends_read_from=0.05,
-    reads_beyond=True,
-    rounds=4,
-    reads_reworded=True,
+    ends_read_from=0.1,
+    reads_sure_ends=True,
+    worth_following=-12,
+    sides_read=2,
+    rounds=5,
 )
 
 

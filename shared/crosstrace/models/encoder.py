@@ -17,6 +17,8 @@ DIMENSIONS = 768
 _MOST_TOKENS = 256
 # Larger batches are no faster on a CPU, and small ones keep every core busy on one essay.
 _BATCH_TOKENS = {"cpu": 256, "cuda": 8192}
+# A few sentences are shared between the cores, with this much padding.
+_SLACK = 16
 
 
 class Encoder:
@@ -26,6 +28,7 @@ class Encoder:
 
         self._pieces, self._threads, self._batch_tokens = pieces, threads, _BATCH_TOKENS[device]
         self._model = ctranslate2.Encoder(str(folder), **engine_options(device, threads))
+        self._cores = threads if device == "cpu" else 1
         self._host = ctranslate2.Device.cpu
         dense = load_file(folder / "dense.safetensors")
         self._weight, self._bias = dense["linear.weight"].T, dense["linear.bias"]
@@ -36,8 +39,9 @@ class Encoder:
         """A unit vector for each text."""
         tokens = [self._pieces.tokenise(text, _MOST_TOKENS) for text in texts]
         batches: list[list[int]] = []
+        most = min(self._batch_tokens, sum(map(len, tokens)) // self._cores + _SLACK)
         for number in sorted(range(len(texts)), key=lambda number: len(tokens[number])):
-            if not batches or (len(batches[-1]) + 1) * len(tokens[number]) > self._batch_tokens:
+            if not batches or (len(batches[-1]) + 1) * len(tokens[number]) > most:
                 batches.append([])
             batches[-1].append(number)
 

@@ -1,6 +1,6 @@
 """Retrieval: for each sentence of a submission, the few source sentences worth a closer look."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +13,12 @@ from crosstrace.stages.indexing import OTHERS, as_english, mark
 from crosstrace.stages.translation import look_up_terms
 
 # A query's cost grows with its terms, and its weakest terms have the longest postings. Within a
-# language a few find the sentence.
-_TERMS_ACROSS, _TERMS_WITHIN = 30, 14
+# language a few find the sentence, and need no alternatives.
+_TERMS_ACROSS, _TERMS_WITHIN = 30, 12
 # A word's second and third translations are less likely to be the one that the source used.
 _RANK_DISCOUNT = np.array([1, 1, 0.7, 0.55])
 # So many more hits are fetched than are always kept.
-_FURTHER_HITS = 9
+_FURTHER_HITS = 14
 # Hits about as good as the best are all kept: they are often copies of one text.
 _NEAR_TIE = 0.92
 # A language with this share of the sentences that are not English crowds the others out.
@@ -40,7 +40,7 @@ def retrieve(part: Part, lexicon: Lexicon, search: Search, always_kept: int) -> 
         for number, language, (a, b) in zip(
             part.numbers, part.languages, pairwise(part.bounds.tolist()), strict=True
         )
-        for query in _queries(*_ranked(found.terms[a:b], strengths[a:b]), language, held)
+        for query in _queries(found.terms[a:b], strengths[a:b], language, held)
     ]
     hits = search([query for _, query in asked], always_kept + _FURTHER_HITS)
     answered = [(number, ranked) for (number, _), ranked in zip(asked, hits, strict=True)]
@@ -61,38 +61,40 @@ def retrieve(part: Part, lexicon: Lexicon, search: Search, always_kept: int) -> 
     ]
 
 
-def _ranked(terms: Ints, strengths: Floats) -> tuple[Ints, list[float]]:
-    """The distinct terms, strongest first."""
-    order = np.argsort(-strengths, axis=None, kind="stable")
-    best: dict[int, float] = {}
-    for term, strength in zip(
-        terms.take(order).tolist(), strengths.take(order).tolist(), strict=True
-    ):
-        best.setdefault(term, strength)
-    best.pop(0, None)
-    return np.array(list(best), dtype=np.uint32), list(best.values())
-
-
-def _queries(
-    terms: Ints, boosts: list[float], language: str, held: Mapping[str, int]
-) -> Iterator[Query]:
+def _queries(terms: Ints, strengths: Floats, language: str, held: Mapping[str, int]) -> list[Query]:
     """Sources in the sentence's own language never take the places of those in another.
 
     `held` counts the library's sentences in each language.
     """
 
-    def query(spelled: Ints, is_within: bool) -> dict[int, float]:
-        count = _TERMS_WITHIN if is_within else _TERMS_ACROSS
-        return dict(zip(spelled[:count].tolist(), boosts, strict=False))
+    def within(spelled: Ints) -> dict[int, float]:
+        return _strongest(spelled[:, :2], strengths[:, :2], _TERMS_WITHIN)
 
-    if not len(terms):
-        return
+    def across(spelled: Ints) -> dict[int, float]:
+        return _strongest(spelled, strengths, _TERMS_ACROSS)
+
+    queries: list[Query] = []
     if held["en"]:
-        yield query(as_english(terms), language == "en")
+        queries.append((within if language == "en" else across)(as_english(terms)))
     own = 0 if language == "en" else held[language]
     if own > _CROWDING * held[OTHERS]:
-        yield query(terms, is_within=True)
-        if own < held[OTHERS]:
-            yield query(terms, is_within=False) | {mark(language): FORBIDDEN}
+        queries.append(within(terms))
+        if own < held[OTHERS] and (others := across(terms)):
+            queries.append(others | {mark(language): FORBIDDEN})
     elif held[OTHERS]:
-        yield query(terms, is_within=False)
+        queries.append(across(terms))
+    return queries
+
+
+def _strongest(terms: Ints, strengths: Floats, count: int) -> dict[int, float]:
+    """The index weighs a term by its rarity too, so the boosts are flatter than the strengths."""
+    order = np.argsort(-strengths, axis=None, kind="stable")
+    query: dict[int, float] = {}
+    for term, strength in zip(
+        terms.take(order).tolist(), strengths.take(order).tolist(), strict=True
+    ):
+        if term:
+            query.setdefault(term, strength**0.5)
+            if len(query) == count:
+                break
+    return query

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,10 +20,11 @@ from crosstrace.models.network import Network
 from crosstrace.pipeline import submission_parts
 from crosstrace.progress import Progress, silent, tracked
 from crosstrace.stages.classification.context import CONTEXT_FEATURES, context_features, in_context
+from crosstrace.stages.classification.doubts import settle
 from crosstrace.stages.classification.evidence import PASSAGE_FEATURES
 from crosstrace.stages.classification.features import CELL_FEATURES
 from crosstrace.stages.classification.grid import Grid
-from crosstrace.stages.classification.judgement import Verdict, doubtful_cells, gather, judge
+from crosstrace.stages.classification.judgement import gather, judge, weigh
 from crosstrace.stages.classification.passages import Passage
 from crosstrace.stages.classification.review import REVIEW_FEATURES, Encode, Review
 from crosstrace.threads import map_in_order
@@ -64,6 +66,13 @@ class _Explored:
         return Review(
             self.grid, self.example.submission.document.read, self.example.sources, encode
         )
+
+    def set_unmarked_aside(self, passages: list[Passage], review: Review) -> None:
+        true = labels.label_passages(self.grid, passages, self.example)
+        for passage, label in zip(passages, true, strict=True):
+            if not label and labels.is_unmarked_reuse(self.grid, passage, review):
+                self.unmarked.append(labels.annotation(self.grid, passage, self.example))
+                self.true[passage.links] = labels.UNSURE
 
     def samples(self, passages: list[Passage], features: Floats) -> _Samples:
         true = labels.label_passages(self.grid, passages, self.example)
@@ -126,9 +135,11 @@ def train(
         passage=fit_passages(first),
         thresholds=Thresholds(),
     )
-    judged = each("Judging", lambda one: _judged(*one, classifier, encode), placed)
-    passage = fit_passages([*first, *(samples for own in judged for samples in own)], members=9)
-    classifier = classifier.model_copy(update={"passage": passage})
+    # What is read depends on the passage network, which has yet to see a passage that was read.
+    for members in 3, 9:
+        judged = each("Judging", partial(_judged, classifier=classifier, encode=encode), placed)
+        passage = fit_passages([*first, *chain.from_iterable(judged)], members)
+        classifier = classifier.model_copy(update={"passage": passage})
 
     held_out = [example for example in examples if example.is_held_out(seed)]
     found = each(
@@ -189,34 +200,30 @@ def _context_samples(one: _Explored, before: Sequence[Network]) -> _Samples:
 
 
 def _review(one: _Explored, log_odds: Floats, network: Network, encode: Encode) -> _Samples:
-    """Samples for the review network. Also fills `one.unmarked`."""
+    """Samples for the review network."""
     grid, review, effort = one.grid, one.review(encode), one.efforts[-1]
-    passages, features = gather(grid, log_odds, review, effort)
-    true, probabilities = one.samples(passages, features)[1], network.probabilities(features)
+    verdict = weigh(grid, log_odds, review, network, effort)
+    for _ in range(2):
+        settle(grid, verdict, log_odds, review, effort)
     # A false passage is read however sure it looks: the surer, the likelier it is unmarked reuse.
+    true = labels.label_passages(grid, verdict.passages, one.example)
     sure = [
-        p
-        for p, label, chance in zip(passages, true, probabilities, strict=True)
-        if not label and chance > 0.3
+        p for (p, chance), label in zip(verdict, true, strict=True) if not label and chance > 0.3
     ]
     review.ask(link for passage in sure for pair in passage.pairs[:5] for link in pair)
-    verdict = Verdict(passages, features, probabilities.tolist(), log_odds)
-    review.ask(doubtful_cells(grid, verdict, review, effort))
-    for passage in sure:
-        if labels.is_unmarked_reuse(grid, passage, review):
-            one.unmarked.append(labels.annotation(grid, passage, one.example))
-            one.true[passage.links] = labels.UNSURE
+    one.set_unmarked_aside(verdict.passages, review)
     cells, findings = review.findings(log_odds)
     return findings, one.true[cells]
 
 
 def _judged(
-    one: _Explored, log_odds: Floats, classifier: Classifier, encode: Encode
+    placed: tuple[_Explored, Floats], classifier: Classifier, encode: Encode
 ) -> list[_Samples]:
     """The passages that the encoder has read."""
-    samples = []
+    (one, log_odds), samples = placed, []
     for effort in one.efforts:
-        verdict = judge(one.grid, log_odds, one.review(encode), classifier, effort)
+        verdict = judge(one.grid, log_odds, review := one.review(encode), classifier, effort)
+        one.set_unmarked_aside(verdict.passages, review)
         features, true = one.samples(verdict.passages, verdict.features)
         is_encoded = features[:, PASSAGE_FEATURES.index("is_encoded")] > 0
         samples.append((features[is_encoded], true[is_encoded]))

@@ -39,7 +39,7 @@ def classify(
     verdict = judge(grid, log_odds, Review(grid, read, sources, encode), classifier, effort)
     runs = [
         run_of(grid, piece, probability)
-        for passage, probability in zip(verdict.passages, verdict.probabilities, strict=True)
+        for passage, probability in verdict
         if probability >= thresholds.accepted
         for piece in separated(grid, passage, verdict.log_odds)
     ]

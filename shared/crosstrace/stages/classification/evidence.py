@@ -10,6 +10,7 @@ from crosstrace.stages.classification.context import NOTHING
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import COLUMN, Grid
 from crosstrace.stages.classification.passages import Passage
+from crosstrace.stages.classification.review import Review
 from crosstrace.text.tokens import NUMBER
 from crosstrace.text.words import gram_hashes
 
@@ -33,8 +34,16 @@ _LEXICAL = (
     *("best_alone", "second_alone", "total_alone", "best_log_odds", "mean_log_odds"),
     *("share_of_numbers", "share_of_numbers_missed"),
     *("shared_words", "shared_pairs", "shared_triples"),
+    *("rivalry", "least_rivalry"),
 )
-_ENCODED = ("is_encoded", "encoder_mean", "encoder_best", "encoder_worst", "encoder_evidence")
+_ENCODED = (
+    "is_encoded",
+    "encoder_mean",
+    "encoder_best",
+    "encoder_worst",
+    "encoder_evidence",
+    "path_gain",
+)
 PASSAGE_FEATURES = (*_LEXICAL, *_ENCODED)
 
 _AVERAGED_COLUMNS = [FEATURE[name] for name in _AVERAGED]
@@ -44,10 +53,7 @@ _ENCODER_CHANCE = 0.6
 _SURE = 8
 
 
-def passage_features(
-    grid: Grid, passage: Passage, log_odds: Floats, cosines: Sequence[float]
-) -> list[float]:
-    """`cosines` has the encoder's for each pair, or NaN where it was not asked."""
+def lexical_features(grid: Grid, passage: Passage, log_odds: Floats) -> list[float]:
     links, pool = passage.links, grid.pool
     features = grid.features[links]
     weights = np.expm1(features[:, [FEATURE["weight"], FEATURE["source_weight"]]].min(axis=1)) + 0.1
@@ -90,11 +96,19 @@ def passage_features(
         min((found + missed) / (weights.sum() + 1), 1),
         missed / (found + missed + 2),
         *(shared_grams(ours, theirs, sizes=(1, 2, 3)) if is_same else (0, 0, 0)),
-        *_encoded(
-            np.array(cosines),
-            np.array([pool.sizes.array[grid.slots[p[0]]].min() for p in passage.pairs]),
-        ),
+        weights @ grid.rivalry[links] / weights.sum(),
+        grid.rivalry[links].min(),
     ]
+
+
+def encoded_features(grid: Grid, passage: Passage, review: Review) -> list[float]:
+    read = [(pair, cos) for pair in passage.pairs if not np.isnan(cos := review.cosine(pair))]
+    if not read:
+        return [0] * len(_ENCODED)
+    margins = np.array([cosine for _, cosine in read]) - _ENCODER_CHANCE
+    sizes = np.array([grid.pool.sizes.array[grid.slots[pair[0]]].min() + 0.1 for pair, _ in read])
+    evidence, gain = float(margins @ sizes), review.gains[passage.links].max()
+    return [1, evidence / sizes.sum(), margins.max(), margins.min(), np.arcsinh(evidence), gain]
 
 
 def count_numbers(grid: Grid, links: Ints) -> tuple[float, float]:
@@ -115,15 +129,6 @@ def shared_grams(
     words = [each[each != 0] for each in spellings]
     grams = ([set(gram_hashes(each, size).tolist()) for each in words] for size in sizes)
     return [len(own & other) / max(len(own), 1) for own, other in grams]
-
-
-def _encoded(cosines: Floats, sizes: Floats) -> list[float]:
-    is_known = ~np.isnan(cosines)
-    if not is_known.any():
-        return [0] * len(_ENCODED)
-    margins, sizes = cosines[is_known] - _ENCODER_CHANCE, sizes[is_known] + 0.1
-    evidence = float(margins @ sizes)
-    return [1, evidence / sizes.sum(), margins.max(), margins.min(), np.arcsinh(evidence)]
 
 
 @kernel

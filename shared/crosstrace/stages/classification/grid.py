@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,8 +11,9 @@ from crosstrace.arrays import Floats, Ints
 from crosstrace.documents import Candidate, Pair, Part, Sentence
 from crosstrace.models.lexicon import Lexicon
 from crosstrace.sources import PART_SENTENCES, Sources
-from crosstrace.stages.classification.features import CELL_FEATURES, cell_features
+from crosstrace.stages.classification.features import CELL_FEATURES, FEATURE, cell_features
 from crosstrace.stages.classification.pool import Pool
+from crosstrace.stages.classification.rivals import rivalry
 
 #: A cell is a row of these. Sources are numbered within one grid.
 SOURCE, ROW, COLUMN = range(3)
@@ -57,6 +59,8 @@ class Grid:
         self._reader = sources
         self._lengths = np.array([source.sentences for source in self.sources], dtype=np.int64)
         self._own_slots = np.array(self.pool.add([part.sentence(n) for n in part.numbers]))
+        #: Of the part, in the measure of `Pool.sizes`.
+        self.size = float(self.pool.sizes.array.sum())
         self._source_parts: dict[tuple[str, int], Part] = {}
         self._source_slots: dict[int, int] = {}
 
@@ -88,6 +92,14 @@ class Grid:
         lengths = np.diff(self.pool.ranges.array)[columns_of[-1]].sum(axis=(1, 2))
         self.starts = (np.cumsum(lengths) - lengths)[order]
         self.cells, self.features, self.log_odds, self.slots = (each[order] for each in columns_of)
+
+    @cached_property
+    def rivalry(self) -> Floats:
+        """Only library sources compete, and those in the row's own language by themselves."""
+        source, row, _ = self.cells.T
+        is_reference = np.array([each.role == "reference" for each in self.sources], dtype=bool)
+        groups = 2 * row + (self.features[:, FEATURE["same_language"]] > 0)
+        return rivalry(groups, source.copy(), self.log_odds, is_reference[source])
 
     def pair(self, cell: int) -> Pair:
         return Pair(*(sentence.span for sentence in self.sentences(cell)))

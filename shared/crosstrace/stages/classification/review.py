@@ -1,6 +1,8 @@
 """Asks the encoder about the cells that the lexicon leaves in doubt."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from crosstrace.sources import Sources
 from crosstrace.stages.classification.context import NOTHING
 from crosstrace.stages.classification.features import FEATURE
 from crosstrace.stages.classification.grid import Grid, cell_keys
+from crosstrace.stages.classification.paths import PATH_FEATURES, path_features
 from crosstrace.text.span import Span
 from crosstrace.text.view import normal_text
 
@@ -25,14 +28,16 @@ _KEPT = (
     "source_familiarity",
 )
 REVIEW_FEATURES = (
-    *("log_odds", "own_log_odds", "encoder_cosine", "joined_cosine", "gain_from_joining"),
-    *("is_joined", "best_neighbour", "other_neighbour", "lead_over_rivals", *_KEPT),
+    *("log_odds", "own_log_odds", "rivalry", "encoder_cosine"),
+    *PATH_FEATURES,
+    *_KEPT,
 )
 _KEPT_COLUMNS = [FEATURE[name] for name in _KEPT]
-# For a neighbour that has not been encoded.
-_UNKNOWN_COSINE = 0.55
-_FAINT = -4.5
-_NEXT = np.array([(0, 1, 1), (0, 1, 2), (0, 2, 1)])
+_STEP_COSINE, _PATH_GAIN = map(PATH_FEATURES.index, ("step_cosine", "path_gain"))
+# A cell below both is plainly false.
+_FAINT, _FAINT_COSINE = -4.5, 0.5
+# A short text may have as much read as one of this size, about 2,000 words.
+_LEAST_SIZE = 2500
 _BESIDE = np.array([(0, 0, -1), (0, 0, 1), (0, -1, 0), (0, 1, 0)])
 
 
@@ -45,16 +50,29 @@ class Review:
         self._grid, self._read, self._sources, self._encode = grid, read, sources, encode
         self._vectors: dict[int, Floats] = {}
         self._keys = cell_keys(grid.cells)
+        self._asked: set[int] = set()
+        self._spent = 0.0
+        #: For each cell, the gain of the best path through it as of the last `findings`.
+        self.gains: Floats = np.zeros(len(grid.cells), dtype=np.float32)
 
-    def ask(self, cells: Iterable[int]) -> None:
-        """Encode the sentences of these cells."""
-        grid, texts = self._grid, {}
+    def ask(self, cells: Iterable[int], budget: float = math.inf) -> list[int]:
+        """Encode the sentences of these cells, until all that is encoded makes `budget` times the
+        part. Returns the cells that were read and had not been asked before.
+        """
+        grid, texts, read = self._grid, {}, []
+        allowed = budget * max(grid.size, _LEAST_SIZE)
         for cell in cells:
-            (row, column), (ours, theirs) = grid.slots[cell].tolist(), grid.pair(cell)
-            if row not in self._vectors:
-                texts[row] = self._read(ours)
-            if column not in self._vectors:
-                texts[column] = self._sources.text(grid.source_id(cell), theirs)
+            if cell in self._asked or self._spent >= allowed:
+                continue
+            self._asked.add(cell)
+            read.append(cell)
+            readers: tuple[Callable[[Span], str], ...] = self._read, partial(self._sources.text, grid.source_id(cell))
+            for slot, span, text in zip(
+                grid.slots[cell].tolist(), grid.pair(cell), readers, strict=True
+            ):
+                if slot not in self._vectors and slot not in texts:
+                    texts[slot] = text(span)
+                    self._spent += grid.pool.sizes.array[slot]
         if texts:
             plain = [" ".join(normal_text(text).split()) for text in texts.values()]
             # Many students may have handed in the same sentence.
@@ -62,6 +80,7 @@ class Review:
             vectors = self._encode(list(distinct))[[distinct[text] for text in plain]]
             sizes = grid.pool.sizes.array[list(texts), None] + 1
             self._vectors.update(zip(texts, vectors * sizes.astype(np.float32), strict=True))
+        return read
 
     def cosine(self, cells: Sequence[int]) -> float:
         """Between all their rows and all their columns. NaN unless all are encoded."""
@@ -86,31 +105,18 @@ class Review:
 
     def findings(self, log_odds: Floats) -> tuple[Ints, Floats]:
         """The cells that are encoded and not plainly false, and their `REVIEW_FEATURES`."""
-        grid, cells, rows = self._grid, [], []
-        encoded = np.flatnonzero(np.isin(grid.slots, list(self._vectors)).all(axis=1)).tolist()
-        alone = {cell: self.cosine([cell]) for cell in encoded}
-
-        def best(cell: int, moves: Ints) -> float:
-            return max(
-                (alone[o] for o in self.moved(cell, moves) if o in alone), default=_UNKNOWN_COSINE
-            )
-
-        for cell, cosine in alone.items():
-            if log_odds[cell] < _FAINT and cosine < _UNKNOWN_COSINE:
-                continue
-            partners = [other for other in self.partners(cell, log_odds) if other in alone]
-            joined = self.cosine([cell, *partners]) if partners else cosine
-            gain = joined - self.cosine(partners) if partners else 0
-            neighbours = sorted((best(cell, _NEXT), best(cell, -_NEXT)), reverse=True)
-            cosines = (
-                cosine,
-                joined,
-                gain,
-                bool(partners),
-                *neighbours,
-                cosine - best(cell, _BESIDE),
-            )
-            own = np.clip([log_odds[cell], grid.log_odds[cell]], NOTHING, -NOTHING)
-            rows.append((*own, *cosines, *grid.features[cell, _KEPT_COLUMNS]))
-            cells.append(cell)
-        return np.array(cells, int), np.array(rows, "f4").reshape(-1, len(REVIEW_FEATURES))
+        grid, slots = self._grid, sorted(self._vectors)
+        cells = np.flatnonzero(np.isin(grid.slots, slots).all(axis=1))
+        if not len(cells):
+            return cells, np.empty((0, len(REVIEW_FEATURES)), dtype=np.float32)
+        vectors = np.array([self._vectors[slot] for slot in slots])
+        products, numbers = vectors @ vectors.T, np.searchsorted(slots, grid.slots[cells])
+        paths = path_features(grid.cells[cells], numbers, products)
+        self.gains[cells] = paths[:, _PATH_GAIN]
+        cosines = products[*numbers.T] / np.sqrt(products.diagonal()[numbers].prod(axis=1))
+        own = np.clip([log_odds[cells], grid.log_odds[cells]], NOTHING, -NOTHING)
+        features = np.column_stack(
+            [*own, grid.rivalry[cells], cosines, paths, grid.features[cells][:, _KEPT_COLUMNS]]
+        )
+        is_open = (log_odds[cells] >= _FAINT) | (paths[:, _STEP_COSINE] >= _FAINT_COSINE)
+        return cells[is_open], features[is_open]
