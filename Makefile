@@ -28,6 +28,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Trains the classifier that ships. DATA holds the folders parallel and pan13-train.
 classifier: $(INSTALLED)

@@ -15,9 +15,10 @@ import time
 from itertools import islice
 from pathlib import Path
 
+from running import CROSSTRACE
+
 from crosstrace import Settings
 
-CROSSTRACE = Path(sys.executable).with_name("crosstrace")
 _WORDS = 150
 
 

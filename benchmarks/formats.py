@@ -5,33 +5,18 @@
 The pages are the collection's suspicious texts, saved by pandoc and LibreOffice.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
+from saving import saved
 
 from crosstrace import Library, extract
 from crosstrace.formats import sandbox
 
 _PAGE_CHARACTERS = 3000
-_BY_PANDOC = ("docx", "html", "epub", "tex", "md")
-_BY_LIBREOFFICE = ("pdf", "odt", "rtf")
-
-
-def saved(text: str, folder: Path) -> list[Path]:
-    folder.mkdir()
-    (folder / "thesis.txt").write_text(text, "utf-8")
-    profile = f"-env:UserInstallation={(folder.parent / 'profile').as_uri()}"
-    commands = [
-        *(f"pandoc -s -f commonmark thesis.txt -o thesis.{kind}" for kind in _BY_PANDOC),
-        *(f"soffice {profile} --convert-to {kind} thesis.docx" for kind in _BY_LIBREOFFICE),
-    ]
-    for command in commands:
-        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return sorted(folder.iterdir())
 
 
 def parser_mebibytes() -> float:

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from run import CROSSTRACE, seconds
+from running import CROSSTRACE, run
 
 from crosstrace import Client, Settings
 from crosstrace.evaluation.annotations import read_annotations
@@ -47,8 +47,8 @@ def main(collection: Path, essays: int = 3000) -> None:
         flood.add(collection / "src")
         cluster_seconds = run_cluster(flood, other, paths, Path(scratch, "worker.log"))
         paths[-1].unlink()
-        seconds("add", collection / "src", "--library", library)
-        embedded_seconds = seconds("check", folder, "--library", library, "--format", "json")
+        run("add", collection / "src", "--library", library)
+        embedded_seconds = run("check", folder, "--library", library, "--format", "json").seconds
     for name, taken in ("cluster", cluster_seconds), ("embedded", embedded_seconds):
         print(f"{name}: {taken:.0f} s, {essays / taken:.1f} essays a second")
     print(f"the cluster's throughput is {embedded_seconds / cluster_seconds:.0%} of the embedded")

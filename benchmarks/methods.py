@@ -13,7 +13,8 @@ from pathlib import Path
 
 import baseline
 import typer
-from run import seconds, size
+from run import size
+from running import run
 
 from crosstrace import Settings
 from crosstrace.evaluation.annotations import Annotation, read_annotations
@@ -31,14 +32,14 @@ WORDS = "CROSSTRACE_SIMULATED_EMBEDDINGS__WORDS"
 def main(two_languages: Path, one_language: Path) -> None:
     encodes = baseline.speed(two_languages / "susp", Models(Settings()))
     print(f"The baseline encodes {encodes / 1000:.1f} KB/s.\n")
-    seconds("neighbours", "friend")
+    run("neighbours", "friend")
     rows: list[tuple[str, ...]] = [
         ("METHOD", "COLLECTION", *SCORES, "SHORT", "MEDIUM", "LARGE", "INDEX", "CHECK")
     ]
     with tempfile.TemporaryDirectory() as scratch:
         for folder in two_languages, one_language:
             library, cases = Path(scratch, folder.name), read_annotations(folder)
-            adding = seconds("add", folder / "src", "--library", library)
+            adding = run("add", folder / "src", "--library", library).seconds
             for method in NAMES:
                 found, indexing, speed = measure(folder, library, method)
                 speeds = size([folder / "src"]) / (adding + indexing), speed
@@ -62,8 +63,8 @@ def measure(folder: Path, library: Path, method: str) -> tuple[list[Annotation],
     with tempfile.TemporaryDirectory() as found:
         options = ("--library", library, "--method", method, "--format", "pan", "--out", found)
         first = min((folder / "susp").iterdir())
-        indexing = seconds("check", first, *options) if method in OWN_INDEX else 0
-        checking = seconds("check", folder / "susp", *options)
+        indexing = run("check", first, *options).seconds if method in OWN_INDEX else 0
+        checking = run("check", folder / "susp", *options).seconds
         return read_annotations(Path(found)), indexing, size([folder / "susp"]) / checking
 
 

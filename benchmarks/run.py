@@ -7,15 +7,13 @@ whole commands. With CROSSTRACE_URL set they go through that gateway, whose tena
 Run `crosstrace prepare` first, or the word tables' first use is timed too.
 """
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Annotated
 
 import baseline
 import typer
+from running import run
 
 from crosstrace import Settings
 from crosstrace.evaluation.annotations import read_annotations
@@ -23,10 +21,10 @@ from crosstrace.evaluation.measures import evaluate
 from crosstrace.models.loader import Models
 from crosstrace_services.cli.terminal import print_table
 
-CROSSTRACE = Path(sys.executable).with_name("crosstrace")
 HEADING = (
     *("COLLECTION", "PRECISION", "RECALL", "GRANULARITY", "PLAGDET"),
-    *("BASELINE KB/s", "ADD KB/s", "CHECK KB/s", "BASELINE PLAGDET"),
+    *("BASELINE KB/s", "ADD KB/s", "CHECK KB/s", "CHECK s", "ADD MiB", "CHECK MiB", "DISK"),
+    "BASELINE PLAGDET",
 )
 
 
@@ -57,9 +55,10 @@ def measure(
     with tempfile.TemporaryDirectory() as scratch:
         library, found = Path(scratch, "library"), Path(keep or scratch, folder.name)
         where: tuple[str | Path, ...] = () if models.settings.url else ("--library", library)
-        add = size(sources) / seconds("add", *sources, *where)
+        add = run("add", *sources, *where)
+        disk = size([library]) / size(sources)
         options = (*where, "--method", method, "--format", "pan", "--out", found)
-        check = size([submissions]) / seconds("check", submissions, *options)
+        check = run("check", submissions, *options)
         scores = evaluate(cases, read_annotations(found)).overall
     encodes = baseline.speed(submissions, models)
     theirs = (
@@ -67,6 +66,7 @@ def measure(
         if with_quality
         else 0
     )
+    speeds = size(sources) / add.seconds, size([submissions]) / check.seconds
     return (
         folder.name,
         *(
@@ -74,19 +74,15 @@ def measure(
             for x in (scores.precision, scores.recall, scores.granularity, scores.plagdet)
         ),
         f"{encodes / 1000:.1f}",
-        *(f"{speed / 1000:.0f} ({speed / encodes:.1f}x)" for speed in (add, check)),
+        *(f"{speed / 1000:.0f} ({speed / encodes:.1f}x)" for speed in speeds),
+        *(f"{x:.0f}" for x in (check.seconds, add.mebibytes, check.mebibytes)),
+        f"{disk:.1f}x",
         f"{theirs:.3f}",
     )
 
 
 def size(folders: list[Path]) -> int:
     return sum(path.stat().st_size for f in folders for path in f.rglob("*") if path.is_file())
-
-
-def seconds(*arguments: str | Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([CROSSTRACE, *arguments], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":

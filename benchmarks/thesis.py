@@ -6,22 +6,16 @@ The thesis is the collection's suspicious texts, joined.
 """
 
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import httpx
 from playwright.sync_api import Page, sync_playwright
+from running import served
 
 from crosstrace import FORMATS, Library
-from crosstrace.folder import TENANT, LibraryFolder
-from crosstrace.jobs.keys import Keys, Role
 
-CROSSTRACE = Path(sys.executable).with_name("crosstrace")
 _CHARACTERS = 300 * 3000
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -47,34 +41,15 @@ def main(collection: Path, folder: Path) -> None:
         start = time.perf_counter()
         size = (folder / f"report.{name}").write_bytes(format.encode(report))
         print(f"{name}: {time.perf_counter() - start:.2f} s, {size / 1e6:.1f} MB")
-    database = LibraryFolder(folder / "library", create=False).store.database
-    token = Keys(database).create(TENANT, "benchmark", Role.review)[1]
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    url, command = (
-        f"http://127.0.0.1:{port}/",
-        ["serve", "--library", "library", "--port", str(port)],
-    )
-    server = subprocess.Popen([CROSSTRACE, *command], cwd=folder, stderr=subprocess.DEVNULL)
-    try:
-        with sync_playwright() as playwright:
-            page = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=_QUIET
-            ).new_page()
-            while server.poll() is None:
-                with suppress(httpx.TransportError):
-                    httpx.get(url)
-                    break
-                time.sleep(0.2)
-            saved = (folder / "report.html").as_uri()
-            print(f"HTML file in Chromium: {until_usable(page, saved):.2f} s")
-            page.goto(url)
-            page.get_by_label("API key").fill(token)
-            page.keyboard.press("Enter")
-            page.get_by_role("link", name="thesis.txt").wait_for()
-            print(f"web page in Chromium: {until_usable(page, f'{url}#/checks/{report.id}'):.2f} s")
-    finally:
-        server.terminate()
+    with served(folder / "library") as (url, token), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        page, saved = browser.new_page(), (folder / "report.html").as_uri()
+        print(f"HTML file in Chromium: {until_usable(page, saved):.2f} s")
+        page.goto(url)
+        page.get_by_label("API key").fill(token)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="thesis.txt").wait_for()
+        print(f"web page in Chromium: {until_usable(page, f'{url}/#/checks/{report.id}'):.2f} s")
 
 
 if __name__ == "__main__":

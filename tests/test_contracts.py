@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from crosstrace import Label, pipeline
 from crosstrace.indexes.opensearch_index import OpenSearchIndex, connect
-from crosstrace.indexes.protocol import Entry, space
+from crosstrace.indexes.protocol import FORBIDDEN, Entry, space
 from crosstrace.indexes.tantivy_index import TantivyIndex
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
@@ -88,6 +88,13 @@ def test_a_score_by_boosts_is_their_sum_and_frequencies_are_the_tenants_own(inde
     [hits] = index.search("t", [{1: 2.5, 7: 0.25}], 10, by_boosts=True)
     assert [(hit.sentence, hit.score) for hit in hits] == [(0, 2.75), (1, 0.25)]
     assert index.frequencies("t", [1, 7, 9]) == [1, 2, 0]
+
+
+@pytest.mark.parametrize("bounds", [{}, {"among": [A]}, {"without": [B]}])
+def test_a_forbidden_term_is_in_no_hit(index, bounds):
+    index.add("t", [(A, entries([1, 2, 7], [1], [7], [9]))])
+    [hits] = index.search("t", [{1: 1.0, 2: 1.0, 7: FORBIDDEN}], 1, **bounds)
+    assert [hit.sentence for hit in hits] == [1]
 
 
 def test_a_removed_source_leaves_every_space_of_its_tenant_and_a_cleared_space_no_other(index):

@@ -1,13 +1,16 @@
 """`add`, killed or run twice at once, leaves a whole library."""
 
+import os
 import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from crosstrace import Library
 from crosstrace.indexes.tantivy_index import TantivyIndex
+from servers import eventually
 from topics import TOPICS, document, essay, innocent, write
 
 # Kills the process just before or after one of the calls that write.
@@ -82,3 +85,46 @@ def test_an_add_killed_at_any_moment_is_finished_by_the_next(command, source_fol
             add.wait()
     subprocess.run(arguments, check=True)
     assert_whole(tmp_path / "l", [*names, *(f"{topic}.txt" for topic in TOPICS)])
+
+
+@pytest.fixture
+def many_sources(source_folder, tmp_path):
+    """So much that other processes take over, before the bad files and the topics' own."""
+    for number in range(50):
+        write(tmp_path / "many" / f"{number}.txt", f"{innocent('bees', 'en')}\n\n" * 300)
+    write(tmp_path / "many" / "short.txt", "Too short.")
+    return [tmp_path / "many", source_folder]
+
+
+def test_a_large_add_loses_nothing_to_its_helpers(models, many_sources, tmp_path):
+    script = write(
+        tmp_path / "unguarded.py",
+        "import sys, crosstrace\n"
+        "outcomes = crosstrace.Library(sys.argv[1]).add_each(sys.argv[2:])\n"
+        "print([each.error.code for each in outcomes if isinstance(each, crosstrace.Failure)])",
+    )
+    done = subprocess.run(
+        [sys.executable, script, tmp_path / "l", *many_sources],
+        env=os.environ | {"CROSSTRACE_THREADS": "2"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.stdout, done.stderr) == ("['too_short']\n", "")
+    assert_whole(tmp_path / "l", [f"{name}.txt" for name in (*range(50), *TOPICS)])
+
+
+def test_the_helpers_of_a_killed_add_end_too(command, many_sources, tmp_path):
+    arguments = [command, "add", *many_sources, "--library", tmp_path / "l"]
+    add = psutil.Popen(arguments, env=os.environ | {"CROSSTRACE_THREADS": "2"})
+    eventually(lambda: len(add.children()) > 2)
+    helpers = add.children()
+    add.kill()
+    add.wait()
+
+    def has_ended(helper):
+        try:
+            return helper.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(lambda: all(map(has_ended, helpers)))

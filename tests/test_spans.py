@@ -109,3 +109,16 @@ def test_sentences_are_in_order_and_leave_out_no_word(text):
     view = normalise(text)
     for start, _ in find_words(view.text).spans.tolist():
         assert any(span.overlap(view.original(Span(start, start + 1))) for span in spans)
+
+
+@given(
+    st.text(
+        st.sampled_from(
+            [*"ab \u0301\u0323\u0327ﬁ²가\u1100\u1161\u11a8ｶﾞक\u093c\u094dก\u0e38\u0e48\U0001d400"]
+        )
+    )
+)
+def test_no_change_is_skipped_on_the_quick_way(text):
+    assert normal_text(f"Plain words. {text}") == unicodedata.normalize(
+        "NFKC", f"Plain words. {text}"
+    )

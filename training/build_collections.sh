@@ -44,6 +44,15 @@ done
 build wmt-merged ja,uk,zh en 25 70 "${wmt_zh[@]}" --obfuscation merged
 build news-merged cs,de,en,es,fr cs,de,en,es,fr 30 70 "${news[@]}" --obfuscation merged
 build news-synonyms en en 30 70 "${news[@]}" --obfuscation synonyms
+# Where the lexicon is weak, only the encoder tells a case.
+weak=ar,cs,fa,hi,ja,ko,pl,sw,th,tr,uk,vi,zh
+for number in 1 2 3; do
+    lengths=100-250:1,250-500:2,500-1000:1 build flores-weak-$number $weak $weak 130 25 "${flores[@]}"
+done
+lengths=150-500:2,500-1000:1 build flores-weak-merged $weak $weak 110 25 "${flores[@]}" --obfuscation merged
+lengths=150-500:2,500-1000:1 build news-short cs,de,en,es,fr cs,de,en,es,fr 90 50 "${news[@]}"
+lengths=150-500:2,500-1000:1 build wmt-short-1 en ja,ru 40 50 "${wmt_ja[@]}"
+lengths=150-500:2,500-1000:1 build wmt-short-2 ja,uk,zh en 40 50 "${wmt_zh[@]}"
 
 # Parallel text has no paraphrases. A machine's translation beside a person's is one.
 small=$(mktemp -d) && trap 'rm -rf "$small"' EXIT

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from crosstrace.errors import CrosstraceError
 from crosstrace_services.cli import (
     checking,
+    doctor,
     keys,
     methods,
     models,
@@ -24,7 +25,7 @@ from crosstrace_services.cli import (
 from crosstrace_services.cli.terminal import complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (sources, checking, reviewing, privacy, models, services, research, papers):
+for commands in (sources, checking, reviewing, privacy, models, doctor, services, research, papers):
     app.add_typer(commands.app)
 app.add_typer(keys.app, name="keys")
 app.add_typer(methods.app, name="methods")
@@ -42,7 +43,14 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find passages that were copied, paraphrased or translated from a library of sources."""
+    """Find passages that were copied, paraphrased or translated from a library of sources.
+
+    \b
+    Start with:
+      crosstrace add sources/
+      crosstrace check essay.docx --format html --out reports/
+      crosstrace doctor
+    """
 
 
 def main() -> None:

@@ -48,7 +48,13 @@ def check(
     small_words: SmallWords = None,
     translate: Translate = False,
 ) -> None:
-    """Check submissions against a library. Nothing is stored in it without --keep."""
+    """Check submissions against a library. Nothing is stored in it without --keep.
+
+    \b
+    Examples:
+      crosstrace check essay.docx --format html --out reports/
+      crosstrace check hand-ins.zip --keep --assignment essay-1 --format csv
+    """
     output = Output(format, out, several=len(paths) > 1 or paths[0].is_dir())
     label, decisions = Label(author=author, assignment=assignment), _decisions(include, small_words)
     with opened(library, method) as target:
@@ -79,7 +85,13 @@ def compare(
     small_words: SmallWords = None,
     translate: Translate = False,
 ) -> None:
-    """Compare a submission with one source. No library is needed."""
+    """Compare a submission with one source. No library is needed.
+
+    \b
+    Examples:
+      crosstrace compare essay.docx article.pdf
+      crosstrace compare --pairs pairs --susp susp/ --src src/ --format pan --out found/
+    """
     if pairs and not submission:
         listed = read_pairs(pairs, susp, src)
     elif submission and source and not pairs:

@@ -17,8 +17,16 @@ def prepare(
     languages: Annotated[
         list[str] | None, typer.Argument(help="Codes such as de or zh. Default: the measured ones.")
     ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also the translator, and the papers' word vectors.")
+    ] = False,
 ) -> None:
-    """Download the encoder and build the word tables now, and not on first use."""
+    """Download and build the models now, and not on first use.
+
+    \b
+    For a machine with no network, copy the folder there and set the same variable:
+      CROSSTRACE_CACHE=models crosstrace prepare --all
+    """
     if unknown := sorted(set(languages or ()) - MATCHABLE):
         raise typer.BadParameter(f"no such language: {', '.join(unknown)}")
     settings = read_settings()
@@ -27,4 +35,7 @@ def prepare(
         models.encode(["The encoder loads and runs."])
         for language in languages or MEASURED:
             models.lexicon[language]
+        if everything:
+            models.translator.translate([("fr", "Le traducteur fonctionne.")])
+            models.embeddings(settings.simulated_embeddings)
     print(f"The models are ready in {settings.cache}.")

@@ -17,7 +17,12 @@ def erase(
     author: Annotated[str, typer.Option(metavar="ID", help="As it was given with their files.")],
     library: LibraryOption = None,
 ) -> None:
-    """Erase an author's submissions, reports and sources, but for what a hold keeps."""
+    """Erase an author's submissions, reports and sources, but for what a hold keeps.
+
+    \b
+    Example:
+      crosstrace erase --author s1234
+    """
     with opened(library) as target:
         erased = target.privacy.erase(author)
     print(f"Erased {counted(len(erased), 'document')}." if erased else "Nothing has this author.")

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from crosstrace import Decision
 from crosstrace.errors import InvalidInput
-from crosstrace.reports.csv_format import render_assignment_csv
 from crosstrace.reports.text_format import printable
 from crosstrace.reports.wording import percent, tally
+from crosstrace.review.spreadsheet import render_assignment_csv
 from crosstrace_services.cli.options import (
     LibraryOption,
     Out,
@@ -52,7 +52,12 @@ def report(
     blind: Blind = False,
     translate: Translate = False,
 ) -> None:
-    """Show a stored report again, with what later submissions and reviewers have changed."""
+    """Show a stored report again, with what later submissions and reviewers have changed.
+
+    \b
+    Example:
+      crosstrace report ID --format pdf --out hearing/
+    """
     output = Output(format, out)
     with opened(library) as target:
         is_export = out or format != ReportFormat.text
@@ -72,7 +77,12 @@ def exclude(
     words: Annotated[int | None, typer.Option(help="With --rule small: under how many.")] = None,
     library: LibraryOption = None,
 ) -> None:
-    """Set matches of a stored report aside."""
+    """Set matches of a stored report aside.
+
+    \b
+    Example:
+      crosstrace exclude ID --match MATCH --note "Cited in footnote 3"
+    """
     _decide(id, library, match=match, source=source, rule=rule, note=note, words=words)
 
 
@@ -110,7 +120,12 @@ def assignment(
     blind: Blind = False,
     library: LibraryOption = None,
 ) -> None:
-    """Show an assignment's checks, and which of them share text."""
+    """Show an assignment's checks, and which of them share text.
+
+    \b
+    Example:
+      crosstrace assignment essay-1 --format csv
+    """
     with opened(library) as target:
         if name is None:
             counts = target.cases.assignments()

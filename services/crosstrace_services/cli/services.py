@@ -17,7 +17,13 @@ Port = Annotated[int, typer.Option(min=0, max=65535)]
 
 @app.command()
 def serve(library: LibraryOption = None, port: Port = 8000, host: Host = "127.0.0.1") -> None:
-    """Run the gateway on a library on this machine, with no other server."""
+    """Run the gateway on a library on this machine, with no other server.
+
+    \b
+    Examples:
+      crosstrace keys create registrar --role admin --library DIR
+      crosstrace serve --library DIR --port 8000
+    """
     with needing("server"):
         from crosstrace_services.gateway.server import run_embedded
     settings = read_settings()
@@ -35,7 +41,12 @@ def gateway(port: Port = 8000, host: Host = "127.0.0.1") -> None:
 
 @app.command()
 def worker(stage: Stage) -> None:
-    """Run a cluster's worker for one stage. Start as many as the stage needs."""
+    """Run a cluster's worker for one stage. Start as many as the stage needs.
+
+    \b
+    Example:
+      crosstrace worker classification
+    """
     with needing("cluster"):
         from crosstrace_services.workers.process import run_worker
 

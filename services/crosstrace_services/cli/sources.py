@@ -48,7 +48,13 @@ def add(
     ] = False,
     assignment: AssignmentId = None,
 ) -> None:
-    """Add sources to a library, which is made if need be."""
+    """Add sources to a library, which is made if need be.
+
+    \b
+    Examples:
+      crosstrace add theses/ articles.zip
+      crosstrace add task.docx --template --assignment essay-1
+    """
     with opened(library) as target:
         outcomes = target.add_each(paths, Label(title, author, url, assignment), template)
     is_partial = False
@@ -88,7 +94,12 @@ def remove(
     names: Annotated[list[str], typer.Argument(help="Names or ids, as `list` shows them.")],
     library: LibraryOption = None,
 ) -> None:
-    """Remove sources from a library."""
+    """Remove sources from a library.
+
+    \b
+    Example:
+      crosstrace remove thesis.pdf
+    """
     with opened(library) as target:
         for source in target.remove(*names):
             print(f"Removed {printable(source.name)} ({source.id}).")

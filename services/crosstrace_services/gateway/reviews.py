@@ -7,11 +7,11 @@ import anyio
 from fastapi import APIRouter, Query, Response
 
 from crosstrace.jobs.errands import request_translation
-from crosstrace.reports.csv_format import render_assignment_csv
 from crosstrace.reports.decisions import Decision
 from crosstrace.reports.formats import FORMATS
 from crosstrace.reports.json_format import render_json
 from crosstrace.review.overview import Assignment, Check
+from crosstrace.review.spreadsheet import render_assignment_csv
 from crosstrace.review.translating import with_known_translations
 from crosstrace_services.gateway.parameters import (
     Caller,

@@ -19,6 +19,7 @@ from crosstrace.errors import (
 )
 from crosstrace.jobs.job import Job, Message, Stage, job_fingerprint
 from crosstrace.jobs.tasks import LEASE_SECONDS, Claim, Outcome
+from crosstrace.methods import OWN_INDEX
 from crosstrace_services import metrics
 from crosstrace_services.workers import (
     classification,
@@ -110,7 +111,7 @@ class Runner:
         except _OUTAGES as outage:
             # A model that only some jobs need may never have been set up, so those are told.
             job = claims[0].job
-            if isinstance(outage, ModelUnavailable) and (job.subject or job.method != "default"):
+            if isinstance(outage, ModelUnavailable) and (job.subject or job.method in OWN_INDEX):
                 for claim in claims:
                     self._fail(claim, outage)
                 return

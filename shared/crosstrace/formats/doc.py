@@ -42,8 +42,12 @@ def read(data: bytes, writer: Writer) -> None:
     docx.read(_converted(data, writer.allowance.parser_seconds), writer)
 
 
+def libreoffice() -> str | None:
+    return shutil.which("soffice") or shutil.which("libreoffice")
+
+
 def _converted(data: bytes, seconds: int) -> bytes:
-    if not (program := shutil.which("soffice") or shutil.which("libreoffice")):
+    if not (program := libreoffice()):
         raise Unsupported(
             "an old Word file needs LibreOffice; install it, or save the file as DOCX"
         )

@@ -163,10 +163,7 @@ class Tesseract:
 
     @cached_property
     def _installed(self) -> set[str]:
-        listed = subprocess.run(
-            ["tesseract", "--list-langs"], capture_output=True, text=True, check=False
-        )
-        return set(listed.stdout.splitlines()[1:])
+        return installed_languages()
 
     def _run(self, picture: Image.Image, deadline: float, *options: str) -> str:
         if (seconds := deadline - time.monotonic()) <= 0:
@@ -177,6 +174,12 @@ class Tesseract:
             command, input=file.getvalue(), capture_output=True, timeout=seconds, check=True
         )
         return done.stdout.decode(errors="replace")
+
+
+def installed_languages() -> set[str]:
+    command = "tesseract", "--list-langs"
+    listed = subprocess.run(command, capture_output=True, text=True, check=False)
+    return set(listed.stdout.splitlines()[1:])
 
 
 def _package(data: str) -> str:

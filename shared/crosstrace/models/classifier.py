@@ -33,10 +33,10 @@ class Effort(BaseModel, frozen=True):
     #: A passage is sought around any cell that is above this in its context.
     faint: float = -3.2
     #: The encoder reads at most this many times as much as the submission has.
-    budget: float = 0.15
+    budget: float = 0.25
     #: It reads the best pair of a passage between these probabilities, and so many if it likes one.
-    hopeless: float = 0.02
-    sure: float = 0.97
+    hopeless: float = 0.03
+    sure: float = 0.95
     pairs_read: int = 2
     #: Within one language the words themselves say nearly all that it could.
     hopeless_reworded: float = 1

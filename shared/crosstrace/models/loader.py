@@ -82,6 +82,21 @@ class Models:
         folder = self._folder / LEXICON_NAME / embeddings_name(chosen, self.glossary)
         return self._once(folder.name, lambda: Embeddings.load(built_once(folder, train)))
 
+    def has_encoder(self) -> bool:
+        return (self._folder / "encoder").exists()
+
+    def has_table(self, word_list: str) -> bool:
+        return (self._folder / LEXICON_NAME / word_list).exists()
+
+    def has_translator(self) -> bool:
+        return self._translator_path.exists()
+
+    @cached_property
+    def _translator_path(self) -> Path:
+        return (
+            self.settings.cache / "translators" / quote(label(self.settings.translation_model), "")
+        )
+
     def _once(self, name: str, load: Callable[[], _Model]) -> _Model:
         with self._locks.setdefault(name, RLock()):
             if name not in self._loaded:
@@ -121,7 +136,7 @@ class Models:
             convert_translator(*published_files(model), target)
             self._progress(f"Converting {model}", 1, 1)
 
-        return built_once(self.settings.cache / "translators" / quote(label(model), ""), convert)
+        return built_once(self._translator_path, convert)
 
     def _load_translator(self) -> "Translator":
         with needing("methods"):

@@ -1,15 +1,11 @@
-"""Reports and assignments for a spreadsheet."""
+"""Reports, and any other table, for a spreadsheet."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from crosstrace.reports.report import Passage, Report
-
-if TYPE_CHECKING:
-    from crosstrace.review.overview import Assignment
 
 _SIDE = ("start", "end", "pages", "language", "text")
 _MATCH_COLUMNS = (
@@ -17,10 +13,6 @@ _MATCH_COLUMNS = (
     *("received_at", "sha256", "match", "kind", "confidence", "excluded", "note", *_SIDE),
     *("source", "relation", "source_share", "source_title", "source_author", "source_url"),
     *(f"source_{name}" for name in _SIDE),
-)
-_CHECK_COLUMNS = (
-    *("id", "submission", "author", "received_at", "status", "error", "similarity", "complete"),
-    *("flags", "language", "versions", "shares_text_with"),
 )
 # A spreadsheet runs a cell that begins with one of these, in either width.
 # Where the list separator is a semicolon, it may also take one inside the quotes for a cell's end.
@@ -31,25 +23,7 @@ _LONGEST_CELL = 30_000
 
 def render_csv(report: Report) -> str:
     """A row for each match, or one row where there is none."""
-    return _table(_MATCH_COLUMNS, _match_rows(report))
-
-
-def render_assignment_csv(assignment: "Assignment") -> str:
-    names = {check.id: check.name for check in assignment.checks}
-    others: dict[str, list[str]] = {id_: [] for id_ in names}
-    for link in assignment.links:
-        for own, other in link.checks, link.checks[::-1]:
-            others[own].append(names[other])
-    rows = (
-        (
-            *(check.id, check.name, check.author, check.received_at.isoformat(timespec="seconds")),
-            *(check.status, check.error),
-            *(dict(check.figures).values() if check.figures else [None] * 5),
-            "; ".join(others[check.id]),
-        )
-        for check in assignment.checks
-    )
-    return _table(_CHECK_COLUMNS, rows)
+    return csv_table(_MATCH_COLUMNS, _match_rows(report))
 
 
 def _match_rows(report: Report) -> Iterator[Sequence[object]]:
@@ -77,7 +51,7 @@ def _side(passage: Passage) -> tuple[object, ...]:
     return passage.start, passage.end, pages, passage.language, passage.text
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """With the byte-order mark by which Excel knows UTF-8."""
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)

@@ -145,15 +145,13 @@ class Database:
             yield
             return
         with self._failures_named(), self._writer.begin() as connection:
-            connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode()))))
+            _wait_for_turn(connection, purpose)
             yield
 
     def take_turn(self, purpose: str) -> None:
         """Inside `writing`: waits for others with this purpose, as SQLite does for all."""
         if not self.is_sqlite:
-            self._open.connection.execute(
-                select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode())))
-            )
+            _wait_for_turn(self._open.connection, purpose)
 
     def require_current(self) -> None:
         if self.format_version() < FORMAT_VERSION:
@@ -220,3 +218,8 @@ class Database:
             if getattr(cause, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
                 raise Unwritable(f"cannot use the library's database: {cause}") from error
             raise DamagedLibrary(f"the database is damaged ({cause}); restore a backup") from error
+
+
+def _wait_for_turn(connection: Connection, purpose: str) -> None:
+    """The turn lasts until the transaction ends."""
+    connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(purpose.encode()))))

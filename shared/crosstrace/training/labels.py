@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -33,6 +34,9 @@ _OFF_DIAGONAL = 0.06
 _SUMMARISED = 0.62
 # A close translation, and the size of about twenty words.
 _REPEATED_COSINE, _REPEATED_SIZE = 0.78, 22
+# Or the path of two fair translations in a row. The cells near it with this cosine belong to it.
+_REPEATED_GAIN, _LINKED_COSINE = 0.38, 0.65
+_NEAR = np.array([(0, *move) for move in product(range(-4, 5), repeat=2)])
 _TRUE_SHARE, _TRUE_SUMMARY_SHARE = 0.4, 0.7
 
 
@@ -136,17 +140,21 @@ def label_passages(grid: Grid, passages: Sequence[Passage], example: Example) ->
     return np.logical_and(is_true, is_fitting).astype(np.int8)
 
 
-def is_unmarked_reuse(grid: Grid, passage: Passage, review: Review) -> bool:
-    """Of a passage outside any case: whether the encoder finds a long sentence repeated in it.
+def unmarked_links(grid: Grid, passage: Passage, review: Review) -> list[int]:
+    """Of a passage outside any case: the cells of the reuse that the encoder finds there, if any.
 
-    Real text has these: speakers read from one brief, and papers print one agency's report.
-    Taught as innocent, they would make the classifier doubt every short case.
+    Real text has such: speakers read from one brief, and papers print one agency's report.
+    Taught as innocent, it would make the classifier doubt every short case.
     """
     repeated = (pair for pair in passage.pairs if review.cosine(pair) >= _REPEATED_COSINE)
-    sizes = (grid.pool.sizes.array[grid.slots[pair[0], 0]] for pair in repeated)
+    size = sum(grid.pool.sizes.array[grid.slots[pair[0], 0]] for pair in repeated)
+    is_repeated = size >= _REPEATED_SIZE or review.gains[passage.links].max() >= _REPEATED_GAIN
     # Forms and lists that are filled in with other numbers are innocent.
     found, missed = count_numbers(grid, passage.links)
-    return passage.places == 1 and missed <= 1 + found / 3 and sum(sizes) >= _REPEATED_SIZE
+    if not is_repeated or passage.places > 1 or missed > 1 + found / 3:
+        return []
+    near = {cell for link in passage.links for cell in review.moved(link, _NEAR)}
+    return [*passage.links, *(cell for cell in near if review.cosine([cell]) >= _LINKED_COSINE)]
 
 
 def annotation(grid: Grid, passage: Passage, example: Example) -> Annotation:

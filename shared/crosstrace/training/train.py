@@ -70,9 +70,9 @@ class _Explored:
     def set_unmarked_aside(self, passages: list[Passage], review: Review) -> None:
         true = labels.label_passages(self.grid, passages, self.example)
         for passage, label in zip(passages, true, strict=True):
-            if not label and labels.is_unmarked_reuse(self.grid, passage, review):
+            if not label and (links := labels.unmarked_links(self.grid, passage, review)):
                 self.unmarked.append(labels.annotation(self.grid, passage, self.example))
-                self.true[passage.links] = labels.UNSURE
+                self.true[links] = np.where(self.true[links] == 1, 1, labels.UNSURE)
 
     def samples(self, passages: list[Passage], features: Floats) -> _Samples:
         true = labels.label_passages(self.grid, passages, self.example)
@@ -107,15 +107,7 @@ def train(
     explore = partial(_explore, models=models, cell=cell)
     explored = each("Scoring sentences", explore, list(enumerate(tasks)))
 
-    contexts: list[Network] = []
-    for _ in range(_CONTEXT_ROUNDS):
-        samples = each(
-            "Reading the neighbours", partial(_context_samples, before=contexts), explored
-        )
-        contexts.append(fit_network(CONTEXT_FEATURES, samples, 24, 0.003, seed, _is_plainly_false))
-
     encode = remembering(models.encode)
-    placed = [(one, in_context(one.grid, contexts)) for one in explored]
 
     def unread(one: _Explored, log_odds: Floats) -> _Samples:
         return one.samples(*gather(one.grid, log_odds, one.review(encode), one.efforts[-1]))
@@ -123,9 +115,20 @@ def train(
     def fit_passages(samples: Iterable[_Samples], members: int = 3) -> Network:
         return fit_network(PASSAGE_FEATURES, samples, 12, 0.5, seed, members=members)
 
-    passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed))
-    samples = each("Encoding the doubtful", lambda one: _review(*one, passage, encode), placed)
-    review = fit_network(REVIEW_FEATURES, samples, 12, 0.05, seed)
+    # The first pass only finds the unmarked reuse, so that the second is not taught to doubt it.
+    for members in 1, 3:
+        contexts: list[Network] = []
+        for _ in range(_CONTEXT_ROUNDS):
+            samples = each(
+                "Reading neighbours", partial(_context_samples, before=contexts), explored
+            )
+            contexts.append(
+                fit_network(CONTEXT_FEATURES, samples, 24, 0.003, seed, _is_plainly_false, members)
+            )
+        placed = [(one, in_context(one.grid, contexts)) for one in explored]
+        passage = fit_passages(each("Finding passages", lambda one: unread(*one), placed), members)
+        samples = each("Encoding", partial(_review, network=passage, encode=encode), placed)
+    review = fit_network(REVIEW_FEATURES, samples, 24, 0.1, seed)
     first = each("Finding passages", lambda one: unread(*one), placed)
     classifier = Classifier(
         lexicon=LEXICON_NAME,
@@ -199,8 +202,9 @@ def _context_samples(one: _Explored, before: Sequence[Network]) -> _Samples:
     return features, one.true[cells]
 
 
-def _review(one: _Explored, log_odds: Floats, network: Network, encode: Encode) -> _Samples:
+def _review(placed: tuple[_Explored, Floats], network: Network, encode: Encode) -> _Samples:
     """Samples for the review network."""
+    one, log_odds = placed
     grid, review, effort = one.grid, one.review(encode), one.efforts[-1]
     verdict = weigh(grid, log_odds, review, network, effort)
     for _ in range(2):
@@ -211,8 +215,8 @@ def _review(one: _Explored, log_odds: Floats, network: Network, encode: Encode) 
         p for (p, chance), label in zip(verdict, true, strict=True) if not label and chance > 0.3
     ]
     review.ask(link for passage in sure for pair in passage.pairs[:5] for link in pair)
-    one.set_unmarked_aside(verdict.passages, review)
     cells, findings = review.findings(log_odds)
+    one.set_unmarked_aside(verdict.passages, review)
     return findings, one.true[cells]
 
 

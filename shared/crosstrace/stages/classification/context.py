@@ -39,7 +39,7 @@ _AROUND = (
     *(f"source_{name}" for name in _LEFT_OVER),
     *("joined_mismatch", "mismatch_without"),
 )
-CONTEXT_FEATURES = (*CELL_FEATURES, "own_log_odds", "log_odds", *_AROUND)
+CONTEXT_FEATURES = (*CELL_FEATURES, "own_log_odds", "log_odds", "rivalry", *_AROUND)
 
 _WIDTH, _FIRST_LEFT_OVER = len(_AROUND), len(_NEIGHBOURS)
 # A cell is looked at again if it has the first log-odds, or a cell beside it has the second.
@@ -75,7 +75,8 @@ def context_features(grid: Grid, log_odds: Floats) -> tuple[Ints, Floats]:
     )
     live = np.flatnonzero(is_live)
     own = np.clip(grid.log_odds[live], NOTHING, _SURE)
-    return live, np.column_stack([grid.features[live], own, bounded[live], around[live]])
+    scores = own, bounded[live], grid.rivalry[live]
+    return live, np.column_stack([grid.features[live], *scores, around[live]])
 
 
 @kernel

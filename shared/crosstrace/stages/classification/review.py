@@ -66,7 +66,10 @@ class Review:
                 continue
             self._asked.add(cell)
             read.append(cell)
-            readers: tuple[Callable[[Span], str], ...] = self._read, partial(self._sources.text, grid.source_id(cell))
+            readers: tuple[Callable[[Span], str], ...] = (
+                self._read,
+                partial(self._sources.text, grid.source_id(cell)),
+            )
             for slot, span, text in zip(
                 grid.slots[cell].tolist(), grid.pair(cell), readers, strict=True
             ):
