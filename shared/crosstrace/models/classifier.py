@@ -84,7 +84,7 @@ class Thresholds(BaseModel, frozen=True):
     sentence_words: int = 15
     #: Writers on one topic echo each other: the more so the more they write, and most of all
     #: within a language.
-    translated: Bar = Bar(confidence=0.4, lone_confidence=0.65, share=0.004, characters=150)
+    translated: Bar = Bar(confidence=0.75, lone_confidence=0.75, share=0.015, characters=150)
     reworded: Bar = Bar(confidence=0.95, lone_confidence=0.995, share=0.009, characters=450)
     #: A comparison's one source was chosen for a reason, and offers chance far less to choose from.
     compared: Bar = Bar(confidence=0.5, lone_confidence=0.9, share=0.002, characters=100)
