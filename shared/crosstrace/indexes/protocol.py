@@ -43,7 +43,7 @@ class Index(Protocol):
     def clear(self, tenant: str) -> None: ...
 
     def frequencies(self, tenant: str, terms: Sequence[int]) -> list[int]:
-        """How many entries have each."""
+        """How many entries have each. Removed ones may count until their segments are merged."""
 
     def count(self, tenant: str) -> int:
         """The tenant's sentences, with all that any process has added by now."""
@@ -106,8 +106,8 @@ def owner_prefix(tenant: str) -> str:
 def tenant_prefix(tenant: str) -> str:
     """Each tenant has terms of its own, so its hits and their ranks owe nothing to another's.
 
-    A filter would keep hits apart too, but would share term statistics between tenants, and stop
-    tantivy from skipping blocks of weak postings.
+    A filter would keep hits apart too, but would share term statistics between tenants, and have
+    each query read every tenant's postings.
     """
     return hashlib.sha256(tenant.encode()).hexdigest()[:12]
 

@@ -67,7 +67,9 @@ class TantivyIndex:
 
     def frequencies(self, tenant: str, terms: Sequence[int]) -> list[int]:
         prefix = tenant_prefix(tenant)
-        return self._counts("terms", [spell_term(prefix, term) for term in terms])
+        with _failures_named():
+            searcher = self._index.searcher()
+            return [searcher.doc_freq("terms", spell_term(prefix, term)) for term in terms]
 
     def search(
         self,
@@ -123,15 +125,11 @@ class TantivyIndex:
             writer.garbage_collect_files()
 
     def count(self, tenant: str) -> int:
+        query = tantivy.Query.term_query(self._schema, "key", tenant_prefix(tenant), "basic")
         with _failures_named():
             self._index.reload()
-        return self._counts("key", [tenant_prefix(tenant)])[0]
-
-    def _counts(self, field: str, terms: Sequence[str]) -> list[int]:
-        queries = (tantivy.Query.term_query(self._schema, field, term, "basic") for term in terms)
-        with _failures_named():
-            searcher: Any = self._index.searcher()
-            return [searcher.search(query, 1, count=True).count for query in queries]
+            found: Any = self._index.searcher().search(query, 1, count=True)
+        return int(found.count)
 
     def _any_of(self, keys: list[str]) -> tantivy.Query:
         return tantivy.Query.const_score_query(

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from crosstrace.arrays import Ints, kernel
 from crosstrace.documents import Pair
@@ -33,6 +32,18 @@ class Excerpt:
         view = normalise(text)
         return cls(start, view, find_words(view.text))
 
+    @cached_property
+    def grams(self) -> list[int]:
+        return list(gram_hashes(self.words.hashes, _GRAM).tolist())
+
+    @cached_property
+    def places(self) -> dict[int, list[int]]:
+        """Where each n-gram begins."""
+        places = defaultdict(list)
+        for place, gram in enumerate(self.grams):
+            places[gram].append(place)
+        return places
+
     def extent(self, words: Span) -> Span:
         """Where a range of words lies in the view."""
         return Span(int(self.words.spans[words.start, 0]), int(self.words.spans[words.end - 1, 1]))
@@ -59,17 +70,14 @@ def shares_words(spellings: Ints, others: Ints, count: int) -> bool:
     count = min(count, len(ours), len(theirs))
     for i in range(len(ours) - count + 1):
         for j in range(len(theirs) - count + 1):
-            length = 0
-            while length < count and ours[i + length] == theirs[j + length]:
-                length += 1
-            if length == count:
+            if _shared_length(ours[i : i + count], theirs[j:]) == count:
                 return True
     return False
 
 
 def find_copies(ours: Excerpt, theirs: Excerpt) -> list[Copy]:
     groups: list[tuple[Pair, list[Pair]]] = []
-    for piece in _exact_pieces(ours.words, theirs.words):
+    for piece in _exact_pieces(ours, theirs):
         if groups and all(
             a.distance(b) <= _LONGEST_EDIT for a, b in zip(groups[-1][0], piece, strict=True)
         ):
@@ -86,27 +94,30 @@ def find_copies(ours: Excerpt, theirs: Excerpt) -> list[Copy]:
     ]
 
 
-def _exact_pieces(ours: Words, theirs: Words) -> Iterator[Pair]:
+def _exact_pieces(ours: Excerpt, theirs: Excerpt) -> Iterator[Pair]:
     """As ranges of words: from left to right, the longest repeat at each place."""
-    our_words, their_words = ours.hashes.tolist(), theirs.hashes.tolist()
-    our_grams, their_grams = gram_hashes(ours.hashes, _GRAM), gram_hashes(theirs.hashes, _GRAM)
-    places = defaultdict(list)
-    for place in np.flatnonzero(np.isin(their_grams, our_grams)).tolist():
-        places[int(their_grams[place])].append(place)
+    our_words, their_words = ours.words.hashes, theirs.words.hashes
+    shared = ours.places.keys() & theirs.places.keys()
     reached = expected = 0
-    for start in np.flatnonzero(np.isin(our_grams, their_grams)).tolist():
+    for start in sorted(start for gram in shared for start in ours.places[gram]):
         if start < reached:
             continue
         options = []
-        for place in places[int(our_grams[start])][:_MOST_OCCURRENCES]:
-            length, most = 0, min(len(our_words) - start, len(their_words) - place)
-            while length < most and our_words[start + length] == their_words[place + length]:
-                length += 1
+        for place in theirs.places[ours.grams[start]][:_MOST_OCCURRENCES]:
+            length = _shared_length(our_words[start:], their_words[place:])
             options.append((length, -abs(place - expected), place))
         length, _, place = max(options)
-        if ours.worth[start : start + length].sum() >= _GRAM:
+        if ours.words.worth[start : start + length].sum() >= _GRAM:
             reached, expected = start + length, place + length
             yield Pair(Span(start, reached), Span(place, expected))
+
+
+@kernel
+def _shared_length(one: Ints, other: Ints) -> int:
+    length = 0
+    while length < min(len(one), len(other)) and one[length] == other[length]:
+        length += 1
+    return length
 
 
 def _located(words: Pair, ours: Excerpt, theirs: Excerpt) -> Pair:
