@@ -17,7 +17,7 @@ from crosstrace.indexes.protocol import Entry
 from crosstrace.layout import Unchecked
 from crosstrace.methods.default import ByLexicon
 from crosstrace.pipeline import Prepared
-from crosstrace.threads import map_behind, map_in_order
+from crosstrace.threads import map_behind, map_in_order, with_spare
 
 # Sources are committed in batches of so many characters or seconds: a kill loses at most two.
 _BATCH, _BATCH_SECONDS = 4_000_000, 15
@@ -55,8 +55,7 @@ def take_in(
         prepared = analysts.prepare(file, templates(file.label.assignment))
         return file.path, prepared, method.index_entries(prepared.sentences)
 
-    # One thread more than there are cores, so that none waits for its next file.
-    results = map_in_order(partial(attempt, analyse), files, threads + (threads > 1))
+    results = map_in_order(partial(attempt, analyse), files, with_spare(threads))
     with folder.writing(), closing(analysts), closing(results):
         folder.probe()
         commit = partial(_commit, folder, role=role)

@@ -40,7 +40,7 @@ from crosstrace.review.translating import translated
 from crosstrace.settings import Settings
 from crosstrace.stages.extraction import extract_file
 from crosstrace.stages.neural_translation import UNSTORED, Translations
-from crosstrace.threads import count_some, map_in_order
+from crosstrace.threads import count_some, map_in_order, with_spare
 
 
 class Library:
@@ -202,7 +202,7 @@ class Library:
         def check(file: File) -> tuple[Path, Report]:
             return file.path, checker.report(extract_file(file, allowance), allowance.threads)
 
-        return map_in_order(partial(attempt, check), files, threads)
+        return map_in_order(partial(attempt, check), files, with_spare(threads))
 
 
 def choose_sources(sources: Iterable[Source], names: Sequence[str]) -> list[Source]:

@@ -10,6 +10,11 @@ _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
 
+def with_spare(cores: int) -> int:
+    """One thread more, so that no core is idle while another thread waits."""
+    return cores + (cores > 1)
+
+
 def count_some(items: Iterator[_In], most: int) -> tuple[int, Iterator[_In]]:
     """How many there are, up to `most`, and all of them still to come."""
     first = list(islice(items, most))

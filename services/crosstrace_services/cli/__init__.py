@@ -1,5 +1,6 @@
 """The `crosstrace` command."""
 
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -23,6 +24,8 @@ from crosstrace_services.cli import (
     sources,
 )
 from crosstrace_services.cli.terminal import complain
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for commands in (sources, checking, reviewing, privacy, models, doctor, services, research, papers):
@@ -57,6 +60,9 @@ def main() -> None:
     # Reports are UTF-8 wherever they are sent, as the JSON and XML in them declare.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # What the imports have made lives to the end, and the collector would walk it again and again.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The stages have threads of their own, which BLAS's would only fight.
     with threadpool_limits(1, "blas"):
         try:

@@ -35,14 +35,14 @@ class Effort(BaseModel, frozen=True):
     #: The encoder reads at most this many times as much as the submission has.
     budget: float = 0.25
     #: It reads the best pair of a passage between these probabilities, and so many if it likes one.
-    hopeless: float = 0.03
+    hopeless: float = 0.05
     sure: float = 0.95
     pairs_read: int = 2
     #: Within one language the words themselves say nearly all that it could.
     hopeless_reworded: float = 1
     #: It reads the cells in this range at the ends of a passage that has this probability.
-    doubtful_link: tuple[float, float] = (-2.5, 1.5)
-    ends_read_from: float = 0.5
+    doubtful_link: tuple[float, float] = (-2.0, 1.0)
+    ends_read_from: float = 0.8
     reads_sure_ends: bool = False
     #: From a cell that it likes it goes on to those that are above this by their own words: along
     #: the diagonal, and so many to the side.

@@ -17,8 +17,9 @@ DIMENSIONS = 768
 _MOST_TOKENS = 256
 # Larger batches are no faster on a CPU, and small ones keep every core busy on one essay.
 _BATCH_TOKENS = {"cpu": 256, "cuda": 8192}
-# A few sentences are shared between the cores, with this much padding.
-_SLACK = 16
+# A few sentences are shared between the cores, with this much padding. Each batch reads all the
+# weights, which is most of the work for fewer tokens than this.
+_SLACK, _FEWEST = 16, 96
 
 
 class Encoder:
@@ -39,7 +40,7 @@ class Encoder:
         """A unit vector for each text."""
         tokens = [self._pieces.tokenise(text, _MOST_TOKENS) for text in texts]
         batches: list[list[int]] = []
-        most = min(self._batch_tokens, sum(map(len, tokens)) // self._cores + _SLACK)
+        most = min(self._batch_tokens, max(sum(map(len, tokens)) // self._cores + _SLACK, _FEWEST))
         for number in sorted(range(len(texts)), key=lambda number: len(tokens[number])):
             if not batches or (len(batches[-1]) + 1) * len(tokens[number]) > most:
                 batches.append([])
