@@ -1,6 +1,6 @@
 """Deadline night: thousands of essays at once, through a running cluster and then embedded.
 
-    make up && . .run/env && python benchmarks/load.py COLLECTION [--essays 3000]
+    make up && . .run/env && python benchmarks/load.py COLLECTION [--essays 3000] [--words 300]
 
 The essays are cut from the collection's innocent text, and a third get one of its cases. In
 mid-run a second classification worker is started, and another tenant sends a single check.
@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 import typer
 from running import CROSSTRACE, run
+from stages import costs_printed
 
 from crosstrace import Client, Settings
 from crosstrace.evaluation.annotations import read_annotations
@@ -29,12 +30,13 @@ from crosstrace.stages.language_id import identify_languages
 from crosstrace.text.span import Span
 from crosstrace_services.wiring import cluster_database
 
-WORDS = 300
 SENDERS = 16
 POLLS_PER_SECOND = 10
 
 
-def main(collection: Path, essays: int = 3000) -> None:
+def main(
+    collection: Path, essays: int = 3000, words: int = 300, cluster: Path = Path(".run")
+) -> None:
     settings = Settings()
     keys = Keys(cluster_database(settings))
     flood, other = (
@@ -43,9 +45,10 @@ def main(collection: Path, essays: int = 3000) -> None:
     )
     with tempfile.TemporaryDirectory() as scratch:
         folder, library = Path(scratch, "essays"), Path(scratch, "library")
-        paths = write_essays(collection, folder, essays)
+        paths = write_essays(collection, folder, essays, words)
         flood.add(collection / "src")
-        cluster_seconds = run_cluster(flood, other, paths, Path(scratch, "worker.log"))
+        with costs_printed(cluster, essays / 1000, "ms an essay, less the second worker's"):
+            cluster_seconds = run_cluster(flood, other, paths, Path(scratch, "worker.log"))
         paths[-1].unlink()
         run("add", collection / "src", "--library", library)
         embedded_seconds = run("check", folder, "--library", library, "--format", "json").seconds
@@ -54,7 +57,7 @@ def main(collection: Path, essays: int = 3000) -> None:
     print(f"the cluster's throughput is {embedded_seconds / cluster_seconds:.0%} of the embedded")
 
 
-def write_essays(collection: Path, folder: Path, count: int) -> list[Path]:
+def write_essays(collection: Path, folder: Path, count: int, words: int) -> list[Path]:
     """All distinct. The last file is corrupt."""
     chance, cases = random.Random(0), read_annotations(collection)
     innocent: list[str] = []
@@ -68,7 +71,7 @@ def write_essays(collection: Path, folder: Path, count: int) -> list[Path]:
     essays: dict[str, None] = {}
     while len(essays) < count:
         stretches = [chance.choice(passages)] if len(essays) % 3 == 0 else []
-        while sum(len(sentence.split()) for each in stretches for sentence in each) < WORDS - 30:
+        while sum(len(sentence.split()) for each in stretches for sentence in each) < words - 30:
             start = chance.randrange(len(innocent))
             stretches.append(innocent[start : start + 3])
         chance.shuffle(stretches)

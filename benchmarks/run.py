@@ -1,6 +1,6 @@
 """Prints Crosstrace's quality and speed on collections, beside the dense baseline's.
 
-    python benchmarks/run.py COLLECTION... [--baseline-quality] [--method NAME] [--also FOLDER]
+    python benchmarks/run.py COLLECTION... [--baseline-quality] [--method NAME]
 
 A collection is a folder with `src`, `susp` and PAN annotations. `add` and `check` are timed as
 whole commands. With CROSSTRACE_URL set they go through that gateway, whose tenant should be empty.
@@ -35,10 +35,9 @@ def main(
     ] = False,
     method: str = "default",
     keep: Annotated[Path | None, typer.Option(help="A new folder for the detections.")] = None,
-    also: Annotated[Path | None, typer.Option(help="More sources for the library.")] = None,
 ) -> None:
     models = Models(Settings())
-    rows = [measure(folder, models, baseline_quality, also, method, keep) for folder in collections]
+    rows = [measure(folder, models, baseline_quality, method, keep) for folder in collections]
     print_table([row if baseline_quality else row[:-1] for row in (HEADING, *rows)])
 
 
@@ -46,11 +45,10 @@ def measure(
     folder: Path,
     models: Models,
     with_quality: bool,
-    also: Path | None,
     method: str,
     keep: Path | None,
 ) -> tuple[str, ...]:
-    sources, submissions = [folder / "src", *filter(None, [also])], folder / "susp"
+    sources, submissions = [folder / "src"], folder / "susp"
     cases = read_annotations(folder)
     with tempfile.TemporaryDirectory() as scratch:
         library, found = Path(scratch, "library"), Path(keep or scratch, folder.name)
