@@ -9,11 +9,13 @@ command starts anew each time. The server and the Python library are warm.
 import json
 import random
 import shutil
+import sys
 import tempfile
 import time
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,7 +26,7 @@ from running import run, served
 from saving import saved, scanned
 
 from crosstrace import FORMATS, Client, Label, Library
-from crosstrace.methods import NAMES
+from crosstrace.methods import NAMES, OWN_INDEX
 from crosstrace_services.cli.terminal import print_table
 
 # Usual sizes. Those of OCR, and of the methods that translate, are small so that they end soon.
@@ -64,7 +66,7 @@ def write_inputs(texts: Path, folder: Path, scale: int) -> None:
         text = " ".join(english[at : at + SOURCE_WORDS])
         (folder / "sources" / f"{number}.txt").write_text(text, "utf-8")
     for number in range(HAND_INS * scale):
-        (folder / "hand-ins" / f"{number}.txt").write_text(essay(HAND_IN_WORDS), "utf-8")
+        (folder / "hand-ins" / f"hand-in-{number}.txt").write_text(essay(HAND_IN_WORDS), "utf-8")
     saved(essay(ESSAY_WORDS * scale), folder / "essays")
     scanned(folder / "essays" / "essay.pdf", SCANNED_PAGES * scale, folder / "scan.tiff")
     with zipfile.ZipFile(folder / "essays" / "essay.zip", "w", zipfile.ZIP_DEFLATED) as archive:
@@ -117,9 +119,10 @@ def features(folder: Path, own: Library) -> Iterator[Feature]:
 def time_all(folder: Path, interface: str, only: str) -> Iterator[tuple[str, float]]:
     path = folder / interface
     libraries = {name: Library(path, method=name) for name in NAMES}
-    with served(path) as (url, key):
-        clients = {name: Client(url, key, method=name) for name in NAMES}
-        targets: dict[str, Target] = {**(clients if interface == "HTTP" else libraries)}
+    with served(path) if interface == "HTTP" else nullcontext(("", "")) as (url, key):
+        targets: dict[str, Target] = {
+            name: Client(url, key, method=name) if url else libraries[name] for name in NAMES
+        }
         list(targets["default"].compare_each([(folder / "warm.txt", folder / "source.txt")]))
         for feature in features(folder, libraries["default"]):
             is_needed = feature.name in ("add", "keep an assignment") or only in feature.name
@@ -133,7 +136,7 @@ def time_all(folder: Path, interface: str, only: str) -> Iterator[tuple[str, flo
                 headers = {"Authorization": f"Bearer {key}"}
                 httpx.get(url + feature.route, headers=headers, timeout=120).raise_for_status()
             else:
-                if "first use" in feature.name and interface == "HTTP":
+                if "first use" in feature.name and url and feature.method in OWN_INDEX:
                     target.methods.enable(feature.method)
                 feature.call(target)
             yield feature.name, time.perf_counter() - start
@@ -149,6 +152,7 @@ def main(texts: Path, only: str = "") -> None:
             for interface in INTERFACES:
                 for name, seconds in time_all(folder, interface, only):
                     cells[name][interface, scale] = seconds
+                    print(f"{interface} {scale}x, {name}: {seconds:.2f} s", file=sys.stderr)
     rows = [
         (name, *(f"{own[c]:.2f}" if c in own else "" for c in columns))
         for name, own in cells.items()

@@ -6,30 +6,44 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import NamedTuple
+
+import psutil
 
 from crosstrace import Client
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.jobs.keys import Keys, Role
 
 CROSSTRACE = Path(sys.executable).with_name("crosstrace")
+_LOOK_SECONDS = 0.25
 
 
 class Cost(NamedTuple):
     seconds: float
-    #: Of the largest process.
+    #: The most that it held at once, with its helpers.
     mebibytes: float
 
 
 def run(*arguments: str | Path) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen([CROSSTRACE, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    start, peak, ended = time.perf_counter(), 0, Event()
+    process = psutil.Popen([CROSSTRACE, *arguments], stdout=subprocess.DEVNULL)
+
+    def watch() -> None:
+        """`ru_maxrss` would leave out helpers, and count this process's memory at the fork."""
+        nonlocal peak
+        while not ended.wait(_LOOK_SECONDS):
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+
+    Thread(target=watch, daemon=True).start()
+    _, status = os.waitpid(process.pid, 0)
+    ended.set()
     if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), arguments[0])
+    return Cost(time.perf_counter() - start, peak / 2**20)
 
 
 @contextmanager
