@@ -16,6 +16,7 @@ import psutil
 from crosstrace import Client
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.jobs.keys import Keys, Role
+from crosstrace.models.loader import FINGERPRINT
 
 CROSSTRACE = Path(sys.executable).with_name("crosstrace")
 _LOOK_SECONDS = 0.25
@@ -49,7 +50,7 @@ def run(*arguments: str | Path) -> Cost:
 @contextmanager
 def served(library: Path) -> Iterator[tuple[str, str]]:
     """The URL, once it answers, and an admin's key."""
-    database = LibraryFolder(library, create=True).store.database
+    database = LibraryFolder(library, True, FINGERPRINT).store.database
     key = Keys(database).create(TENANT, "benchmark", Role.admin)[1]
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = str(listener.getsockname()[1])

@@ -10,7 +10,7 @@ from hypothesis import settings
 from crosstrace import Library, Settings
 from crosstrace.folder import LibraryFolder
 from crosstrace.methods import Methods
-from crosstrace.models.loader import Models
+from crosstrace.models.loader import FINGERPRINT, Models
 from crosstrace_services.local.cluster import LocalCluster
 from crosstrace_services.local.programs import install
 from crosstrace_services.wiring import cluster_database
@@ -152,7 +152,7 @@ def place(request, command, tmp_path_factory):
         return
     library, port = tmp_path_factory.mktemp("served"), free_port()
     with serving(command, library, port):
-        yield f"http://127.0.0.1:{port}", LibraryFolder(library, create=False).store.database
+        yield f"http://127.0.0.1:{port}", LibraryFolder(library, False, FINGERPRINT).store.database
 
 
 @pytest.fixture

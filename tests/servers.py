@@ -1,6 +1,7 @@
 """What the tests of the gateway and the cluster share."""
 
 import json
+import os
 import secrets
 import socket
 import subprocess
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+import psycopg
 
 from crosstrace import Client
 from crosstrace.jobs.keys import Keys, Role
@@ -30,14 +32,26 @@ def free_port():
 
 
 @contextmanager
-def serving(command, library, port):
-    process = subprocess.Popen([command, "serve", "--library", library, "--port", str(port)])
+def serving(command, library, port, **variables):
+    """With no library, a cluster's gateway."""
+    arguments = ["serve", "--library", library] if library else ["gateway"]
+    process = subprocess.Popen(
+        [command, *arguments, "--port", str(port)], env=os.environ | variables
+    )
     try:
         eventually(lambda: answers(f"http://127.0.0.1:{port}/readyz"))
         yield process
     finally:
         process.kill()
         process.wait()
+
+
+def new_database(cluster, options=""):
+    """The URL of an empty one."""
+    url, name = cluster.variables["CROSSTRACE_DATABASE_URL"], f"test_{secrets.token_hex(4)}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} {options}")
+    return f"{url.rpartition('/')[0]}/{name}"
 
 
 def upload(text, name="essay.txt"):

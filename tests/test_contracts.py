@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -13,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crosstrace import Label, pipeline
+from crosstrace.errors import InvalidInput
 from crosstrace.indexes.opensearch_index import OpenSearchIndex, connect
 from crosstrace.indexes.protocol import FORBIDDEN, Entry, space
 from crosstrace.indexes.tantivy_index import TantivyIndex
@@ -21,9 +21,12 @@ from crosstrace.store.database import Database
 from crosstrace.store.schema import FORMAT_VERSION, metadata
 from crosstrace.store.store import Store, identity
 from crosstrace.text.span import Span
+from servers import new_database
 from topics import document, source
 
 A, B = "00000000000000aa", "ffffffffffffffbb"
+# More than a statement may have as parameters, or one of OpenSearch's queries as terms.
+MANY = [f"{number:016x}" for number in range(1000, 71_000)]
 TEXT = "\r\n\x00😀 ".join([source("bees", "es"), source("sleep", "zh")] * 20)
 
 
@@ -44,11 +47,7 @@ def database(request, tmp_path):
     if request.param == "sqlite":
         database = Database.sqlite(tmp_path / "odd ?name#.sqlite")
     else:
-        url = request.getfixturevalue("cluster").variables["CROSSTRACE_DATABASE_URL"]
-        name = f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(url, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        database = Database.postgresql(f"{url.rpartition('/')[0]}/{name}")
+        database = Database.postgresql(new_database(request.getfixturevalue("cluster")))
     with database.migrating():
         pass
     yield database
@@ -129,6 +128,29 @@ def test_another_tenants_better_hits_neither_show_nor_crowd_out(index):
     index.add("ours", [(A, entries([1, 5, 6]))])
     index.remove("theirs", [A])
     assert found(index, "ours", 1, 2, limit=1) == [(A, 0)]
+
+
+def test_any_number_of_sources_can_be_named(index):
+    index.add("t", [(A, entries([1])), (B, entries([1]))])
+    [hits] = index.search("t", [{1: 1.0}], 3, among=[*MANY, A], without=[*MANY, B])
+    index.remove("t", [*MANY, A])
+    assert ([hit.source for hit in hits], found(index, "t", 1)) == ([A], [(B, 0)])
+
+
+def test_any_number_of_documents_can_be_named(database, prepared):
+    store = Store(database)
+    added = stored(store, "t", prepared)
+    assert store.sources("t").describe([*MANY, A]) == {A: added}
+    assert store.named("t", [*MANY, "essay.txt"]) == [added]
+    assert store.named("t", []) == []
+    store.mark_swept("t", [*MANY, A], again_at=0)
+    assert store.due_for_sweeping(10) == [("t", A, "swept")]
+
+
+def test_a_database_that_cannot_hold_every_name_is_refused(cluster):
+    url = new_database(cluster, "TEMPLATE template0 ENCODING LATIN1")
+    with pytest.raises(InvalidInput, match="ENCODING UTF8"), Database.postgresql(url).migrating():
+        pass
 
 
 def test_the_migrations_build_the_schema(database):

@@ -16,6 +16,7 @@ from crosstrace.jobs.job import Stage
 from crosstrace.jobs.keys import Keys, Role
 from crosstrace.jobs.sweeper import resend_stalled
 from crosstrace.jobs.tasks import Tasks
+from crosstrace.models.loader import FINGERPRINT
 from crosstrace.review.privacy import expire_everywhere
 from crosstrace.store import schema
 from crosstrace_services.gateway.addresses import is_allowed
@@ -43,7 +44,7 @@ class ListQueue:
 
 class Rig:
     def __init__(self, folder, methods, **settings):
-        self.folder, self.queue = LibraryFolder(folder, create=True), ListQueue()
+        self.folder, self.queue = LibraryFolder(folder, True, FINGERPRINT), ListQueue()
         self.database = self.folder.store.database
         self.bench = Bench(self.folder, Tasks(self.database, self.queue), methods)
         #: What each host resolves to. Nothing is ever sent to any but loopback.

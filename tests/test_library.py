@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from crosstrace import Library
+from crosstrace import Library, Settings
 from crosstrace.errors import (
     Ambiguous,
     DamagedLibrary,
@@ -191,6 +191,38 @@ def test_an_index_from_other_models_is_refused_until_it_is_rebuilt(own):
         own.check(ESSAY)
     own.reindex()
     assert matched(own) == ["bees.txt"]
+
+
+def test_checks_go_on_during_a_rebuild_and_after_it(own):
+    found = [matched(own)]
+    Library(own.path, progress=lambda *_: found.append(matched(own))).reindex()
+    assert [*found, matched(own)] == [["bees.txt"]] * (len(TOPICS) + 3)
+
+
+def test_a_rebuild_for_other_settings_that_is_cut_short_serves_neither(own, tmp_path):
+    def interrupt(task, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    settings = Settings(glossary=write(tmp_path / "terms.csv", "en,de\nhive,Beute"))
+    with pytest.raises(KeyboardInterrupt):
+        Library(own.path, settings=settings, progress=interrupt).reindex()
+    with pytest.raises(OutdatedIndex, match="unfinished"):
+        own.check(ESSAY)
+    own.reindex()
+    assert matched(own) == ["bees.txt"]
+    assert [path.name for path in own.path.glob("index*")] == ["index"]
+
+
+def test_other_users_cannot_read_a_library_in_a_folder_that_is_open_to_them(
+    models, source_folder, tmp_path
+):
+    tmp_path.chmod(0o755)
+    Library(tmp_path).add(source_folder)
+    open_to_others = [
+        p for p in tmp_path.iterdir() if p.stat().st_mode & 0o077 and p.stat().st_size
+    ]
+    assert open_to_others == []
 
 
 def test_a_library_from_a_newer_version_is_refused(own):

@@ -56,7 +56,7 @@ def test_a_lone_sentence_inside_a_sure_match_is_dropped_only_among_library_sourc
     halves = run("a", 0, 0, 500).extent, run("a", 500, 500, 500).extent
     whole = replace(run("a", 0, 0, 1000), pairs=halves, confidence=0.99)
     lone = run("b", 100, 0)
-    for other in replace(lone, relation="peer"), replace(lone, is_copy=True):
+    for other in replace(lone, relation="peer"), replace(lone, is_decisive=True):
         assert without_echoes([whole, other], 5000, False, Thresholds()) == [whole, other]
     assert without_echoes([whole, lone], 5000, False, Thresholds()) == [whole]
     assert lone in without_echoes([replace(whole, relation="own"), lone], 5000, False, Thresholds())

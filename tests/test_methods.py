@@ -11,7 +11,7 @@ from crosstrace.errors import Conflict, ModelUnavailable
 from crosstrace.folder import LibraryFolder
 from crosstrace.indexes.protocol import INDEXED, space
 from crosstrace.methods import OWN_INDEX, Methods
-from crosstrace.models.loader import Models
+from crosstrace.models.loader import FINGERPRINT, Models
 from crosstrace.store import schema
 from crosstrace_services.wiring import cluster_catalogue
 from servers import Caller, eventually
@@ -85,7 +85,7 @@ def test_an_erased_source_leaves_every_index_and_the_translations(source_folder,
             with Library(folder, method=name) as library:
                 assert "bees.txt" in found(library.check(ours))
         searcher = tantivy.Index.open(str(folder / "index")).searcher()
-        return searcher.num_docs, rows(LibraryFolder(folder, create=False).store.database)
+        return searcher.num_docs, rows(LibraryFolder(folder, False, FINGERPRINT).store.database)
 
     with Library(folder) as library:
         library.add(source_folder)

@@ -1,6 +1,8 @@
 """Who may see what, and how it goes again."""
 
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 import tantivy
@@ -8,9 +10,10 @@ from sqlalchemy import select, update
 
 import made
 from crosstrace import CrosstraceError, Decision, Label, Library
-from crosstrace.indexes.protocol import space, spell_term, tenant_prefix
+from crosstrace.indexes.protocol import INDEXED, space, spell_term, tenant_prefix
 from crosstrace.pipeline import prepare
-from crosstrace.store import schema
+from crosstrace.stages.indexing import as_english
+from crosstrace.store import database, schema
 from crosstrace_services.wiring import cluster_catalogue
 from servers import Caller, eventually, upload
 from topics import document, essay, innocent, write
@@ -23,7 +26,7 @@ ERASED = {"author": f"{MARKER}-id", "assignment": "A1"}
 
 def term_of(word, method):
     sentences = prepare(document(f"{word} " * 20), method).sentences
-    return int(sentences.spellings[0])
+    return int(as_english(sentences.spellings)[0])
 
 
 def test_after_an_erasure_no_file_of_a_library_has_the_text(method, source_folder, tmp_path):
@@ -62,6 +65,36 @@ def test_after_an_erasure_no_file_of_a_library_has_the_text(method, source_folde
         assert len(library.check(other).matches) == 2
 
 
+def test_an_erasure_also_deletes_the_index_files_that_another_process_wrote(models, tmp_path):
+    first, second = (Library(tmp_path / "library") for _ in range(2))
+    label = Label(author="s-1")
+    for library, topic in (first, "bees"), (second, "sleep"), (first, "glaciers"):
+        library.add(write(tmp_path / f"{topic}.txt", innocent(topic, "en")), label=label)
+    assert len(first.privacy.erase("s-1")) == 3
+    assert list((tmp_path / "library" / "index").glob("*.term")) == []
+
+
+def test_an_erasure_says_when_a_reader_keeps_the_text_on_disk(models, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "_PATIENCE_SECONDS", 0.05)
+    library = Library(tmp_path / "library")
+    library.add(write(tmp_path / "theirs.txt", MARKED), label=Label(author="s-1"))
+    with closing(sqlite3.connect(library.path / "library.sqlite")) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM texts")
+        with pytest.raises(CrosstraceError, match="erase again"):
+            library.privacy.erase("s-1")
+    library.privacy.erase("s-1")
+    assert not any(MARKER.encode() in path.read_bytes() for path in library.path.glob("*.sqlite*"))
+
+
+def test_retention_deletes_all_that_is_due_at_once(models, tmp_path, monkeypatch):
+    monkeypatch.setattr("crosstrace.review.privacy._AT_ONCE", 2)
+    with Library(tmp_path / "library") as library:
+        for number in range(5):
+            library.check(write(tmp_path / f"{number}.txt", SHARED), keep=True)
+        library.privacy.set_retention(1e-9)
+    assert library.sources() == []
+
+
 def test_after_an_erasure_nothing_in_a_cluster_has_the_text(cluster, cluster_place, method):
     # Other tests leave theirs in this cluster.
     caller, marker = Caller(*cluster_place), "Qwyxzoltan"
@@ -77,6 +110,13 @@ def test_after_an_erasure_nothing_in_a_cluster_has_the_text(cluster, cluster_pla
     ]
     for each in id_, *sent:
         caller.ended(each)
+    index = cluster_catalogue(cluster.settings).searching(caller.tenant)[0]
+    query = {term_of(marker, method): 1.0}
+
+    def indexed():
+        return [len(index.search(space(caller.tenant, role), [query], 5)[0]) for role in INDEXED]
+
+    assert indexed() == [1, 1]
     other = caller.send("checks", SHARED, keep="true", author="s-2", assignment="A1")
     assert marker in caller.client.report(other).matches[0].source.text
     caller.client.cases.assignment("A1")
@@ -90,12 +130,7 @@ def test_after_an_erasure_nothing_in_a_cluster_has_the_text(cluster, cluster_pla
     with cluster_place[1].reading() as connection:
         for table in schema.metadata.tables.values():
             assert marker not in repr(connection.execute(select(table)).all()), table.name
-    index, query = (
-        cluster_catalogue(cluster.settings).searching(caller.tenant)[0],
-        {term_of(marker, method): 1.0},
-    )
-    for role in "reference", "submission":
-        eventually(lambda role=role: index.search(space(caller.tenant, role), [query], 5) == [[]])
+    eventually(lambda: indexed() == [0, 0])
     places = [path.resolve() for path in cluster.folder.iterdir() if path.name != "postgresql"]
     found = subprocess.run(["grep", "-rli", marker, *places], capture_output=True, text=True)
     assert found.stdout == ""

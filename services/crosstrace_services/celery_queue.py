@@ -1,5 +1,6 @@
 """The cluster's queues: Celery on Redis."""
 
+import ssl
 from collections.abc import Mapping
 from itertools import product
 
@@ -7,7 +8,7 @@ import redis
 from celery import Celery
 from kombu.exceptions import KombuError
 
-from crosstrace.errors import Unavailable
+from crosstrace.errors import InvalidInput, Unavailable
 from crosstrace.jobs.job import Message, Stage
 from crosstrace.jobs.sweeper import TASK_LIMIT_SECONDS
 
@@ -21,10 +22,15 @@ def queue_name(stage: str, is_bulk: bool) -> str:
 
 class CeleryQueue:
     def __init__(self, url: str) -> None:
-        self._redis = redis.Redis.from_url(url, **_SOCKETS)
+        try:
+            self._redis = redis.Redis.from_url(url, **_SOCKETS)
+        except ValueError as error:
+            raise InvalidInput("CROSSTRACE_REDIS_URL is not a redis:// or rediss:// URL") from error
         self.app = Celery("crosstrace", set_as_current=False, fixups=[])
         self.app.conf.update(
             broker_url=url,
+            # Without this kombu accepts any certificate. Options in the URL go over it.
+            broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             accept_content=["json"],
             task_ignore_result=True,
             # A worker takes a message only when it is free, so a new worker has work at once.

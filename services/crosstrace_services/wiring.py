@@ -1,10 +1,11 @@
 """The one place that turns settings into the cluster's parts."""
 
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
-from crosstrace.errors import InvalidInput
+from crosstrace.errors import InvalidInput, Unavailable
 from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
 from crosstrace.store.database import Database
@@ -26,6 +27,12 @@ def cluster_catalogue(settings: Settings) -> "ClusterCatalogue":
     return ClusterCatalogue(
         cluster_database(settings), client, settings.opensearch_shards, Models(settings).fingerprint
     )
+
+
+def refuse_newer_database(settings: Settings) -> None:
+    """For a service that is starting. It may well start before its database does."""
+    with closing(cluster_database(settings)) as database, suppress(Unavailable):
+        database.format_version()
 
 
 def cluster_queue(settings: Settings) -> "CeleryQueue":

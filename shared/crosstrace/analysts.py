@@ -1,4 +1,4 @@
-"""Prepares the files of a large import in other processes.
+"""Prepares the documents of a large import or rebuild in other processes.
 
 Language ID and sentence splitting hold the GIL, so threads would leave all cores but one idle.
 """
@@ -10,9 +10,9 @@ from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
 from crosstrace import pipeline
-from crosstrace.documents import File
+from crosstrace.documents import Document, File
 from crosstrace.errors import InternalError
-from crosstrace.formats.limits import Allowance
+from crosstrace.formats.limits import USUAL, Allowance
 from crosstrace.formats.parser import wait_for_end_of
 from crosstrace.methods.default import ByLexicon
 from crosstrace.models.loader import Models
@@ -32,20 +32,20 @@ _method: ByLexicon
 class Analysts:
     """Call `prepare` from a thread for each core."""
 
-    def __init__(self, method: ByLexicon, allowance: Allowance) -> None:
+    def __init__(self, method: ByLexicon, allowance: Allowance = USUAL) -> None:
         self._method, self._allowance = method, allowance
         self._characters, self._lock = 0, Lock()
         self._pool: Executor | None = None
 
-    def prepare(self, file: File, templates: Mapping[str, str]) -> Prepared:
+    def prepare(self, given: File | Document, templates: Mapping[str, str]) -> Prepared:
         if self._characters < _WORTH_PROCESSES or self._method.models.settings.threads == 1:
-            document = extract_file(file, self._allowance)
+            document = _extracted(given, self._allowance)
             self._characters += len(document.text)
             return pipeline.prepare(document, self._method, templates)
         from loky import BrokenProcessPool
 
         try:
-            return self._started().submit(_prepare, file, self._allowance, templates).result()
+            return self._started().submit(_prepare, given, self._allowance, templates).result()
         except BrokenProcessPool as error:
             raise InternalError(
                 "a helper process was ended, perhaps for lack of memory; run this again to go on"
@@ -83,5 +83,11 @@ def _start(settings: Settings, parent: int) -> None:
     Thread(target=end_with_parent, daemon=True).start()
 
 
-def _prepare(file: File, allowance: Allowance, templates: Mapping[str, str]) -> Prepared:
-    return pipeline.prepare(extract_file(file, allowance), _method, templates)
+def _prepare(
+    given: File | Document, allowance: Allowance, templates: Mapping[str, str]
+) -> Prepared:
+    return pipeline.prepare(_extracted(given, allowance), _method, templates)
+
+
+def _extracted(given: File | Document, allowance: Allowance) -> Document:
+    return given if isinstance(given, Document) else extract_file(given, allowance)

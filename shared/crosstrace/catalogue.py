@@ -1,19 +1,21 @@
 """A catalogue is a store with the index that is kept in step with it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from typing import Protocol
 
+from crosstrace.analysts import Analysts
 from crosstrace.documents import Role, Source
-from crosstrace.errors import DamagedLibrary, OutdatedIndex, SourceRemoved
-from crosstrace.indexes.protocol import INDEXED, Entry, Index, space
+from crosstrace.errors import OutdatedIndex, SourceRemoved
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, require_entries, space
 from crosstrace.methods import Method
+from crosstrace.methods.default import ByLexicon
 from crosstrace.models.loader import FINGERPRINT
 from crosstrace.own_indexes import write_again
-from crosstrace.pipeline import prepare
 from crosstrace.progress import Progress, tracked
 from crosstrace.store.store import Store
-from crosstrace.threads import map_in_order
+from crosstrace.threads import map_in_order, with_spare
 
 
 class Catalogue(Protocol):
@@ -30,7 +32,7 @@ class Catalogue(Protocol):
     def confirm(self, written: Sequence[Index]) -> None:
         """In the transaction that publishes a source: raises if it has missed an index."""
 
-    def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
+    def rebuild(self, method: ByLexicon, progress: Progress) -> int:
         """Make a new index from the stored texts. Returns the number of sources."""
 
     def expunge(self, method: Method) -> None:
@@ -41,14 +43,16 @@ class Catalogue(Protocol):
 
 
 def verify(store: Store, index: Index, tenant: str) -> dict[Role, int]:
-    """Refuse an index that would find fewer matches than it should. Counts the sources."""
+    """Counts the sources of each role, all of which the index must have."""
+
+    def sentences_of(role: Role) -> int:
+        return store.totals(tenant, [role])[role][1]
+
     totals = store.totals(tenant, INDEXED)
     for role, (_, sentences) in totals.items():
         # One count is always made, since that is what brings a tantivy reader up to date.
-        indexed = index.count(space(tenant, role)) if sentences or role == "reference" else 0
-        # The second look allows for a source that was removed meanwhile.
-        if indexed < sentences and indexed < store.totals(tenant, [role])[role][1]:
-            raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
+        if sentences or role == "reference":
+            require_entries(index, space(tenant, role), sentences, partial(sentences_of, role))
     return {role: count for role, (count, _) in totals.items()}
 
 
@@ -66,33 +70,33 @@ def require_fingerprint(store: Store, fingerprint: str) -> None:
         raise OutdatedIndex(f"the index {cause}; run `crosstrace reindex`")
 
 
-def refill(store: Store, index: Index, method: Method, threads: int, progress: Progress) -> int:
+def refill(store: Store, index: Index, method: ByLexicon, progress: Progress) -> int:
     """Analyse every searchable source again, into an empty index. Returns how many there were."""
+    settings, analysts = method.models.settings, Analysts(method)
+    if store.fact("fingerprint") != method.models.fingerprint:
+        # From here on the stored parts no longer suit the old index, nor the settings that made it.
+        store.set_fact("fingerprint", "an unfinished rebuild")
 
-    def analysed(tenant: str, sources: list[Source]) -> Iterator[tuple[str, list[Entry]]]:
-        def analyse(source: Source) -> tuple[str, list[Entry]]:
-            try:
-                templates = (
-                    store.templates(tenant, source.assignment)
-                    if source.role == "submission"
-                    else {}
-                )
-                sentences = prepare(store.document(tenant, source.id), method, templates).sentences
-            except SourceRemoved:
-                return source.id, []
-            store.save_parts(tenant, source.id, sentences)
-            return source.id, method.index_entries(sentences)
-
-        return tracked(map_in_order(analyse, sources, threads), len(sources), "Indexing", progress)
+    def analyse(tenant: str, source: Source) -> tuple[str, list[Entry]]:
+        try:
+            document = store.document(tenant, source.id)
+            sentences = analysts.prepare(document, store.templates_in(tenant, source)).sentences
+        except SourceRemoved:
+            return source.id, []
+        store.save_parts(tenant, source.id, sentences)
+        return source.id, method.index_entries(sentences)
 
     count = 0
-    for tenant in store.tenants():
-        sources = store.list_sources(tenant)
-        for role in INDEXED:
-            if chosen := [source for source in sources if source.role == role]:
-                index.add(space(tenant, role), analysed(tenant, chosen))
-        kept = {source.id for source in store.list_sources(tenant)}
-        index.remove(tenant, [source.id for source in sources if source.id not in kept])
-        count += len(sources)
+    with closing(analysts):
+        for tenant in store.tenants():
+            sources = store.list_sources(tenant)
+            for role in INDEXED:
+                if chosen := [source for source in sources if source.role == role]:
+                    threads = with_spare(settings.threads)
+                    done = map_in_order(partial(analyse, tenant), chosen, threads)
+                    index.add(space(tenant, role), tracked(done, len(chosen), "Indexing", progress))
+            kept = {source.id for source in store.list_sources(tenant)}
+            index.remove(tenant, [source.id for source in sources if source.id not in kept])
+            count += len(sources)
     write_again(store, index)
     return count

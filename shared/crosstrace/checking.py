@@ -1,6 +1,7 @@
 """Checks against an embedded library, in this process."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -38,15 +39,10 @@ class Checker:
         settings = methods.models.settings
         self._known = partial(store.translations, TENANT, model=settings.translation_model)
         self._templates = cache(partial(store.templates, TENANT))
-        if not method.analysis:
+        # The lock keeps a source from coming between the method's index and the count.
+        with folder.writing() if method.analysis else nullcontext():
+            ready_index(folder, methods, name, progress)
             self._index, self._counts = folder.searching(TENANT)
-            return
-        with folder.writing() as (index,):
-            own_indexes.enable(store, [index], TENANT, method)
-            threads = settings.threads
-            own_indexes.catch_up(store, index, TENANT, method, self._known, threads, progress)
-            self._index, self._counts = folder.searching(TENANT)
-            own_indexes.verify(index, Analyses(store.database, TENANT, method.analysis))
 
     def report(self, document: Document, threads: int) -> Report:
         received_at = datetime.now(UTC)
@@ -62,6 +58,17 @@ class Checker:
         prepared = replace(prepared, unchecked=prepared.unchecked + doubts)
         shelf = shelve(self._store, self._index, self._counts, TENANT, label, itself, method)
         return pipeline.check(prepared, shelf, method, threads)
+
+
+def ready_index(folder: LibraryFolder, methods: Methods, name: str, progress: Progress) -> None:
+    """Makes the method's own index, if it has one, or adds the sources that it lacks."""
+    store, method, settings = folder.store, methods[name], methods.models.settings
+    if method.analysis:
+        known = partial(store.translations, TENANT, model=settings.translation_model)
+        with folder.writing() as (index,):
+            own_indexes.enable(store, [index], TENANT, method)
+            own_indexes.catch_up(store, index, TENANT, method, known, settings.threads, progress)
+            own_indexes.verify(index, Analyses(store.database, TENANT, method.analysis))
 
 
 def keep_and_check(
@@ -90,7 +97,7 @@ def keep_and_check(
     # Another run waits until these have reports, in which it can show its own.
     with folder.writing():
         # A method that cannot run fails here, before anything is kept.
-        Checker(folder, methods, name, progress)
+        ready_index(folder, methods, name, progress)
         templates = cache(partial(store.templates, TENANT))
         taken = take_in(folder, files, "submission", methods.default, allowance, threads, templates)
         ids = list(dict.fromkeys(each.source.id for each in taken if isinstance(each, Added)))

@@ -1,6 +1,7 @@
 """The Python API for a gateway. It has the methods of `Library`, and waits out outages."""
 
 import random
+import re
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import Any, Self
 
 import httpx
 
-from crosstrace.documents import NO_LABEL, Failure, File, Label, Source
+from crosstrace.documents import NO_LABEL, Failure, File, Label, Source, clean_name
 from crosstrace.errors import InvalidInput, NotFound, Unauthorized, Unavailable, error_for
 from crosstrace.files import StrPath, attempt, attempt_path, raise_failures, read_file, read_files
 from crosstrace.importing import Added
@@ -162,7 +163,7 @@ class Client:
         return sorted((Source(**item) for item in self.every("/v1/sources")), key=lambda s: s.name)
 
     def remove(self, *names: str) -> list[Source]:
-        chosen = choose_sources(self.sources(), names)
+        chosen = choose_sources({each for name in names for each in self._named(name)}, names)
         for source in chosen:
             # It was there a moment ago, so an attempt whose answer was lost has removed it.
             with suppress(NotFound):
@@ -177,6 +178,12 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _named(self, name: str) -> Iterator[Source]:
+        yield from (Source(**item) for item in self.every("/v1/sources", name=clean_name(name)))
+        with suppress(NotFound):
+            if re.fullmatch("[0-9a-f]{16}", name):
+                yield Source(**self.request("GET", f"/v1/sources/{name}"))
 
     def _send(self, route: str, file: File, **switches: bool) -> str:
         fields = asdict(file.label) | {name: "true" for name, is_on in switches.items() if is_on}

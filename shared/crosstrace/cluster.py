@@ -17,7 +17,7 @@ from crosstrace.errors import DamagedLibrary, Unavailable
 from crosstrace.indexes.opensearch_index import OpenSearchIndex
 from crosstrace.indexes.protocol import Index
 from crosstrace.methods import Method
-from crosstrace.models.loader import FINGERPRINT
+from crosstrace.methods.default import ByLexicon
 from crosstrace.progress import Progress
 from crosstrace.store.database import Database
 from crosstrace.store.store import Store
@@ -30,11 +30,7 @@ _MANY_SOURCES = 10_000
 
 class ClusterCatalogue:
     def __init__(
-        self,
-        database: Database,
-        client: OpenSearch,
-        shards: int = 1,
-        fingerprint: str = FINGERPRINT,
+        self, database: Database, client: OpenSearch, shards: int, fingerprint: str
     ) -> None:
         self.store, self.fingerprint = Store(database), fingerprint
         self._client = client
@@ -75,13 +71,13 @@ class ClusterCatalogue:
         if any(index not in written for index in self._indexes(hold=True)):
             raise Unavailable("a rebuild of the index began meanwhile")
 
-    def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
+    def rebuild(self, method: ByLexicon, progress: Progress) -> int:
         with self.store.database.exclusively("rebuild"):
             current, *abandoned = self._indexes()
             new = self._new_index()
             # This waits for the sources being published, so `refill` sees all that miss `new`.
             self.store.set_fact("indexes", f"{current.name} {new.name}")
-            count = refill(self.store, new, method, threads, progress)
+            count = refill(self.store, new, method, progress)
             with self.store.database.writing():
                 self.store.set_fact("indexes", new.name)
                 self.store.set_fact("fingerprint", self.fingerprint)

@@ -297,8 +297,9 @@ class Run:
     pairs: tuple[Pair, ...]
     #: The spans of the submission that repeat the source word for word.
     copied: tuple[Span, ...]
-    #: Whether it repeats enough words exactly to need no other evidence.
-    is_copy: bool = False
+    #: Whether it repeats so many words, or word pairs of a short answer, as to need no other
+    #: evidence.
+    is_decisive: bool = False
     relation: Relation = "reference"
     #: Whether the submission's side, and the source's, have quotation marks. It is kept since the
     #: source may be erased.

@@ -19,7 +19,7 @@ from crosstrace.errors import DamagedLibrary, NotFound, Unwritable
 from crosstrace.indexes.protocol import INDEXED, Entry, Index, space
 from crosstrace.indexes.tantivy_index import TantivyIndex
 from crosstrace.methods import Method
-from crosstrace.models.loader import FINGERPRINT
+from crosstrace.methods.default import ByLexicon
 from crosstrace.own_indexes import write_again
 from crosstrace.pipeline import Prepared
 from crosstrace.progress import Progress
@@ -30,12 +30,12 @@ from crosstrace.store.store import Store, identity
 #: The tenant whose sources the embedded commands see.
 TENANT = "default"
 
-_DATABASE, _INDEX, _LOCK = "library.sqlite", "index", "write.lock"
-_REBUILDING = "an unfinished rebuild"
+_DATABASE, _LOCK = "library.sqlite", "write.lock"
+_INDEX, _NEW_INDEX, _OLD_INDEX = "index", "index.crosstrace-new", "index.crosstrace-old"
 
 
 class LibraryFolder:
-    def __init__(self, path: Path, create: bool, fingerprint: str = FINGERPRINT) -> None:
+    def __init__(self, path: Path, create: bool, fingerprint: str) -> None:
         self._path, self.fingerprint = path, fingerprint
         if not create and not (path / _DATABASE).exists() and not (path / _INDEX).exists():
             raise NotFound(f"there is no library at {path}; `crosstrace add` makes one")
@@ -48,7 +48,10 @@ class LibraryFolder:
                 self._migrate()
 
     def searching(self, tenant: str) -> tuple[Index, dict[Role, int]]:
-        require_fingerprint(self.store, self.fingerprint)
+        if self.store.fact("fingerprint") != self.fingerprint:
+            # A rebuild that is running may put that right.
+            with self._locked():
+                require_fingerprint(self.store, self.fingerprint)
         index = self._index()
         return index, verify(self.store, index, tenant)
 
@@ -63,13 +66,19 @@ class LibraryFolder:
     def confirm(self, written: Sequence[Index]) -> None:
         """A rebuild holds the same lock as a writer, so no writer can miss one."""
 
-    def rebuild(self, method: Method, threads: int, progress: Progress) -> int:
-        with self._locked():
-            self.store.set_fact("fingerprint", _REBUILDING)
-            shutil.rmtree(self._path / _INDEX, ignore_errors=True)
+    def rebuild(self, method: ByLexicon, progress: Progress) -> int:
+        """Beside the old index, so that no check ever sees a part of the new one."""
+        current, new, old = (self._path / name for name in (_INDEX, _NEW_INDEX, _OLD_INDEX))
+        with self._locked(), _os_errors_named():
+            self._drop_spare_indexes()
+            new.mkdir(mode=0o700)
+            count = refill(self.store, TantivyIndex(new), method, progress)
+            if current.exists():
+                current.rename(old)
+            new.rename(current)
             self._opened = None
-            count = refill(self.store, self._index(), method, threads, progress)
             self.store.set_fact("fingerprint", self.fingerprint)
+            self._drop_spare_indexes()
         return count
 
     def probe(self) -> None:
@@ -77,6 +86,7 @@ class LibraryFolder:
 
     def expunge(self, method: Method) -> None:
         with self.writing():
+            self._drop_spare_indexes()
             index = self._index()
             stale = index.beside_removed()
             for tenant, role in product(self.store.tenants() if stale else (), INDEXED):
@@ -113,7 +123,7 @@ class LibraryFolder:
         if not (folder / "meta.json").exists():
             # Making an index is a write, which could undo another process's first commit.
             with self._locked(), _os_errors_named():
-                folder.mkdir(exist_ok=True)
+                folder.mkdir(mode=0o700, exist_ok=True)
                 self._opened = TantivyIndex(folder)
         self._opened = self._opened or TantivyIndex(folder)
         return self._opened
@@ -123,9 +133,17 @@ class LibraryFolder:
         # The index is made after the database, so it outlives the database only by damage.
         if is_new and (self._path / _INDEX).exists():
             raise DamagedLibrary(f"{self._path / _DATABASE} is missing or empty; restore a backup")
+        # The folder may be one that the user has made, and that others can enter. SQLite gives its
+        # other files the mode of this one.
+        with _os_errors_named():
+            (self._path / _DATABASE).touch(mode=0o600)
         with self._database.migrating():
             if is_new:
                 self.store.set_fact("fingerprint", self.fingerprint)
+
+    def _drop_spare_indexes(self) -> None:
+        for name in _NEW_INDEX, _OLD_INDEX:
+            shutil.rmtree(self._path / name, ignore_errors=True)
 
     def _purge(self) -> None:
         unfinished = self.store.list_sources(TENANT, "indexing")

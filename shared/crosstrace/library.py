@@ -110,7 +110,7 @@ class Library:
 
     def remove(self, *names: str) -> list[Source]:
         """Remove sources by name or id: all or, if one is unknown, ambiguous or held, none."""
-        removed = choose_sources(self.sources(), names)
+        removed = choose_sources(self._folder().store.named(TENANT, names), names)
         self.privacy.remove([source.id for source in removed])
         sweep_index(self._folder())
         return removed
@@ -143,7 +143,7 @@ class Library:
 
     def reindex(self) -> int:
         """Rebuild the index from the stored texts. Returns the number of sources."""
-        return self._folder().rebuild(self._methods.default, self._settings.threads, self._progress)
+        return self._folder().rebuild(self._methods.default, self._progress)
 
     def close(self) -> None:
         if self._opened:

@@ -5,14 +5,15 @@ It leaves every index at once.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 from sqlalchemy import delete, insert, select
 
 from crosstrace import pipeline
 from crosstrace.documents import Outline, Part, Role
-from crosstrace.errors import DamagedLibrary, SourceRemoved
-from crosstrace.indexes.protocol import INDEXED, Entry, Index, space
+from crosstrace.errors import SourceRemoved
+from crosstrace.indexes.protocol import INDEXED, Entry, Index, require_entries, space
 from crosstrace.layout import Unchecked
 from crosstrace.methods import Method
 from crosstrace.progress import Progress, tracked
@@ -66,15 +67,16 @@ def disable(store: Store, indexes: Sequence[Index], tenant: str, name: str) -> N
         connection.execute(delete(enabled_methods).where(chosen))
 
 
-def outline_of(store: Store, tenant: str, id_: str, outline: Outline) -> Outline:
+def outline_of(store: Store, tenant: str, id_: str, text: str, outline: Outline) -> Outline:
     """A kept submission's is without its assignment's template."""
-    reader = store.sources(tenant)
-    source = reader.about(id_)
-    templates = store.templates(tenant, source.assignment) if source.role == "submission" else {}
-    return pipeline.set_templates_aside(reader.whole_text(id_), outline, templates)[0]
+    templates = store.templates_in(tenant, store.sources(tenant).about(id_))
+    return pipeline.set_templates_aside(text, outline, templates)[0]
 
 
 def save_analysis(store: Store, tenant: str, id_: str, part: Part, method: Method) -> None:
+    if not method.analysis:
+        store.save_parts(tenant, id_, part)
+        return
     is_readable = part.language in method.languages or part.language not in MATCHABLE
     Analyses(store.database, tenant, method.analysis).save(id_, part, is_readable)
 
@@ -120,7 +122,7 @@ def catch_up(
         reader = store.sources(tenant)
         if not analyses.locate([id_]):
             text = reader.whole_text(id_)
-            outline = outline_of(store, tenant, id_, identify_languages(text))
+            outline = outline_of(store, tenant, id_, text, identify_languages(text))
             save_analysis(store, tenant, id_, method.translate(text, outline, known(id_)), method)
         return id_, reader.about(id_).role
 
@@ -133,11 +135,12 @@ def catch_up(
 
 
 def verify(index: Index, analyses: Analyses) -> None:
+    def entries_in(role: Role) -> int:
+        return analyses.totals().get(role, 0)
+
     for role, entries in analyses.totals().items():
-        indexed = index.count(space(analyses.tenant, role, analyses.name))
-        # The second look allows for a source that was removed meanwhile.
-        if indexed < entries and indexed < analyses.totals().get(role, 0):
-            raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
+        own = space(analyses.tenant, role, analyses.name)
+        require_entries(index, own, entries, partial(entries_in, role))
 
 
 def doubts(store: Store, tenant: str, method: Method, characters: int) -> tuple[Unchecked, ...]:

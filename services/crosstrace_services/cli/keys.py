@@ -11,6 +11,7 @@ import typer
 from crosstrace.errors import needing
 from crosstrace.folder import TENANT, LibraryFolder
 from crosstrace.jobs.keys import Key, Keys, Role
+from crosstrace.models.loader import Models
 from crosstrace_services.cli.options import LibraryOption, TableFormat, read_settings, uses_cluster
 from crosstrace_services.cli.terminal import print_table
 from crosstrace_services.wiring import cluster_database
@@ -74,7 +75,8 @@ def revoke(id: str, library: LibraryOption = None) -> None:
 def _keys(library: Path | None, create: bool = False) -> Keys:
     settings = read_settings()
     if not uses_cluster(library, settings):
-        return Keys(LibraryFolder(library or settings.library, create).store.database)
+        folder = LibraryFolder(library or settings.library, create, Models(settings).fingerprint)
+        return Keys(folder.store.database)
     with needing("cluster"):
         database = cluster_database(settings)
     database.require_current()

@@ -7,7 +7,7 @@ import typer
 from crosstrace.errors import needing
 from crosstrace.jobs.job import Stage
 from crosstrace_services.cli.options import LibraryOption, read_settings
-from crosstrace_services.wiring import cluster_catalogue
+from crosstrace_services.wiring import cluster_catalogue, refuse_newer_database
 
 app = typer.Typer()
 
@@ -36,7 +36,8 @@ def gateway(port: Port = 8000, host: Host = "127.0.0.1") -> None:
     with needing("cluster"):
         from crosstrace_services.gateway.server import run_gateway
 
-        run_gateway(read_settings(), host, port)
+        refuse_newer_database(settings := read_settings())
+        run_gateway(settings, host, port)
 
 
 @app.command()
@@ -50,7 +51,8 @@ def worker(stage: Stage) -> None:
     with needing("cluster"):
         from crosstrace_services.workers.process import run_worker
 
-        run_worker(stage, read_settings())
+        refuse_newer_database(settings := read_settings())
+        run_worker(stage, settings)
 
 
 @app.command()

@@ -115,7 +115,7 @@ def reindex(library: LibraryOption = None) -> None:
                 catalogue = cluster_catalogue(settings)
             catalogue.store.database.require_current()
             method = Methods(Models(settings, bars)).default
-            count = catalogue.rebuild(method, settings.threads, bars)
+            count = catalogue.rebuild(method, bars)
         else:
             with Library(library, settings=settings, progress=bars) as local:
                 count = local.reindex()

@@ -32,7 +32,7 @@ def _identify(claim: Claim, source: str, bench: Bench) -> Outcome:
 def _translate(claim: Claim, source: str, bench: Bench) -> Outcome:
     store, tenant, method = bench.store, claim.job.tenant, bench.methods[claim.job.method]
     text, known = store.sources(tenant).whole_text(source), bench.translations(tenant, source)
-    outline = own_indexes.outline_of(store, tenant, source, unpack_outlines(claim.input)[0])
+    outline = own_indexes.outline_of(store, tenant, source, text, unpack_outlines(claim.input)[0])
     if method.is_neural and translate_slice(outline.sentences(text), bench.methods.models, known):
         return Outcome(next=(Stage.translation, {0: claim.input}))
     part = method.translate(text, outline, known)

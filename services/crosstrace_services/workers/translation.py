@@ -1,5 +1,6 @@
 """The translation worker: outlines to parts. A source's are stored, a submission's handed on."""
 
+from functools import partial
 from itertools import chain
 
 from crosstrace.jobs.job import Stage
@@ -41,11 +42,6 @@ def work(claim: Claim, bench: Bench) -> Outcome:
             save=lambda: store.save_parts(job.tenant, job.id, kept),
         )
 
-    def save_source() -> None:
-        if method.analysis:
-            save_analysis(store, job.tenant, job.documents[-1], parts[-1], method)
-        else:
-            store.save_parts(job.tenant, job.documents[-1], parts[-1])
-
+    save_source = partial(save_analysis, store, job.tenant, job.documents[-1], parts[-1], method)
     save = save_source if job.kind == "comparison" else None
     return Outcome(next=to_retrieval(parts[0]), result=result, save=save)

@@ -25,6 +25,9 @@ class Allowance:
     threads: int = 1
 
 
+USUAL = Allowance()
+
+
 def refuse_oversize(size: int) -> None:
     if size > MOST_BYTES:
         raise TooLarge(f"the file is larger than the limit of {MOST_BYTES // 2**20} MiB")

@@ -33,6 +33,8 @@ _MAPPINGS = {
     },
 }
 _BULK_SENTENCES = 2000
+# Of one `terms` query, by default.
+_MOST_VALUES = 65_536
 # An item's error, time-out and failed shards must come through, as well as its hits.
 _ANSWERS = ",".join(
     f"responses.{field}"
@@ -105,8 +107,7 @@ class OpenSearchIndex:
 
     def remove(self, tenant: str, sources: Collection[str]) -> None:
         if sources:
-            owned = {"term": {"owner": owner_prefix(tenant)}}
-            self._delete(owned, {"terms": {"source": list(sources)}})
+            self._delete({"term": {"owner": owner_prefix(tenant)}}, _any_of(sources))
 
     def clear(self, tenant: str) -> None:
         self._delete({"term": {"tenant": tenant_prefix(tenant)}})
@@ -159,7 +160,7 @@ class OpenSearchIndex:
     ) -> list[list[Hit]]:
         prefix = tenant_prefix(tenant)
         bounds: dict[str, Any] = {
-            name: [{"terms": {"source": list(sources)}}] * bool(sources)
+            name: [_any_of(sources)] * bool(sources)
             for name, sources in (("filter", among), ("must_not", without))
         }
         # Beside a filter, terms would all be optional.
@@ -185,6 +186,12 @@ class OpenSearchIndex:
     def _refresh(self) -> None:
         if self._client.indices.refresh(index=self.name)["_shards"]["failed"]:
             raise Unavailable("a shard of the index is away")
+
+
+def _any_of(sources: Collection[str]) -> dict[str, Any]:
+    listed = list(sources)
+    lists = (listed[at : at + _MOST_VALUES] for at in range(0, len(listed), _MOST_VALUES))
+    return {"bool": {"should": [{"terms": {"source": each}} for each in lists]}}
 
 
 def _request(

@@ -1,12 +1,13 @@
 """What an index must do. It holds terms and ids, never text, and can be rebuilt from the store."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from crosstrace.arrays import Ints
 from crosstrace.documents import Role
+from crosstrace.errors import DamagedLibrary
 
 
 class Entry(NamedTuple):
@@ -96,6 +97,15 @@ def space(tenant: str, role: Role, analysis: str = "") -> str:
     method that has its own. No tenant's name has a tab.
     """
     return tenant if role == "reference" and not analysis else f"{tenant}\t{role}\t{analysis}"
+
+
+def require_entries(index: Index, space: str, expected: int, recount: Callable[[], int]) -> None:
+    """Refuse an index that would find fewer matches than it should.
+
+    `recount` allows for a source that was removed meanwhile.
+    """
+    if (indexed := index.count(space)) < expected and indexed < recount():
+        raise DamagedLibrary("the index lacks some sources; `crosstrace reindex` rebuilds it")
 
 
 def owner_prefix(tenant: str) -> str:

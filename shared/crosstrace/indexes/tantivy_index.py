@@ -38,8 +38,7 @@ class TantivyIndex:
         with _failures_named():
             if folder:
                 _verify_checksums(folder)
-            self._index = tantivy.Index(self._schema, str(folder) if folder else None)
-            self._index.config_reader(reload_policy="manual")
+            self._index = self._open()
 
     def add(self, tenant: str, sources: Iterable[tuple[str, Sequence[Entry]]]) -> None:
         prefix = tenant_prefix(tenant)
@@ -112,13 +111,12 @@ class TantivyIndex:
         with _failures_named():
             self._index.reload()
             segments = json.loads((self._folder / "meta.json").read_bytes())["segments"]
-            stale = {number for number, each in enumerate(segments) if each.get("deletes")}
-            searcher = self._index.searcher()
-            if not stale:
-                return set()
-            hits = searcher.search(tantivy.Query.all_query(), searcher.num_docs, count=False).hits
-            addresses = [address for _, address in hits if address.segment_ord in stale]
-            return {f"{each:016x}" for each in set(searcher.fast_field_values("source", addresses))}
+            searcher, found = self._index.searcher(), set()
+            for number, segment in enumerate(segments):
+                if segment.get("deletes"):
+                    every = [tantivy.DocAddress(number, at) for at in range(segment["max_doc"])]
+                    found.update(searcher.fast_field_values("source", every))
+        return {f"{each:016x}" for each in found}
 
     def collect_garbage(self) -> None:
         with self._writer() as writer:
@@ -130,6 +128,11 @@ class TantivyIndex:
             self._index.reload()
             found: Any = self._index.searcher().search(query, 1, count=True)
         return int(found.count)
+
+    def _open(self) -> tantivy.Index:
+        index = tantivy.Index(self._schema, str(self._folder) if self._folder else None)
+        index.config_reader(reload_policy="manual")
+        return index
 
     def _any_of(self, keys: list[str]) -> tantivy.Query:
         return tantivy.Query.const_score_query(
@@ -151,7 +154,10 @@ class TantivyIndex:
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:
         with _failures_named():
-            writer = self._index.writer(_WRITER_BYTES, num_threads=1)
+            # tantivy deletes only files on its list, which it reads when an index is opened and
+            # then overwrites. A list older than another process's write would leave files for ever.
+            opened = self._open() if self._folder else self._index
+            writer = opened.writer(_WRITER_BYTES, num_threads=1)
             try:
                 yield writer
                 writer.commit()

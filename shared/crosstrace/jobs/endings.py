@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, insert, update
 
 from crosstrace.errors import Cancelled, CrosstraceError, FileError, InternalError, WorkerLost
 from crosstrace.jobs.job import JOB_COLUMNS, Job
+from crosstrace.store.lists import among
 from crosstrace.store.schema import deliveries, documents, findings, jobs, tasks, uploads
 
 
@@ -25,7 +26,7 @@ def end_jobs(
         "error_detail": error and str(error),
         "finished_at": time.time(),
     }
-    change = update(jobs).where(jobs.c.id.in_(ids), jobs.c.finished_at.is_(None)).values(values)
+    change = update(jobs).where(among(jobs.c.id, ids), jobs.c.finished_at.is_(None)).values(values)
     ended = [Job(*row) for row in connection.execute(change.returning(*JOB_COLUMNS))]
     leftovers = [findings, tasks] if error else [findings]
     # An upload that is itself at fault is of no use to a retry.
@@ -34,14 +35,14 @@ def end_jobs(
     ):
         leftovers.append(uploads)
     for table in leftovers:
-        connection.execute(delete(table).where(table.c.job.in_([job.id for job in ended])))
+        connection.execute(delete(table).where(among(table.c.job, [job.id for job in ended])))
     # A check that did not end is no source for others. A retry makes it one again.
     if error and (kept := [job.id for job in ended if job.kept]):
-        published = documents.c.id.in_(kept) & (documents.c.state == "searchable")
+        published = among(documents.c.id, kept) & (documents.c.state == "searchable")
         connection.execute(
             update(documents).where(published).values(state="recorded", identity=documents.c.id)
         )
-        connection.execute(update(jobs).where(jobs.c.id.in_(kept)).values(kept=None))
+        connection.execute(update(jobs).where(among(jobs.c.id, kept)).values(kept=None))
     if announced := [_delivery(job) for job in ended if job.webhook_url]:
         connection.execute(insert(deliveries), announced)
     return ended

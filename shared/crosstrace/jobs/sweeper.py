@@ -66,17 +66,18 @@ def sweep_index(catalogue: Catalogue) -> None:
     can be left, and the source's id goes too.
     """
     store = catalogue.store
-    groups = defaultdict(list)
-    for tenant, id_, state in store.due_for_sweeping(_AT_ONCE):
-        groups[tenant, state].append(id_)
-    for (tenant, state), ids in groups.items():
-        with catalogue.writing() as indexes:
-            for index in indexes:
-                index.remove(tenant, ids)
-        if state == "removed":
-            store.mark_swept(tenant, ids, time.time() + TASK_LIMIT_SECONDS)
-        else:
-            store.delete(tenant, ids)
+    while due := store.due_for_sweeping(_AT_ONCE):
+        groups = defaultdict(list)
+        for tenant, id_, state in due:
+            groups[tenant, state].append(id_)
+        for (tenant, state), ids in groups.items():
+            with catalogue.writing() as indexes:
+                for index in indexes:
+                    index.remove(tenant, ids)
+            if state == "removed":
+                store.mark_swept(tenant, ids, time.time() + TASK_LIMIT_SECONDS)
+            else:
+                store.delete(tenant, ids)
 
 
 def backlog(database: Database) -> tuple[Sequence[tuple[str, bool, int]], float]:

@@ -17,6 +17,7 @@ from crosstrace.review.discretion import blinded, withheld, without_notes
 from crosstrace.review.overview import Assignment, Check, assignment, assignments, checks
 from crosstrace.review.reading import stored_report
 from crosstrace.review.versions import REVISED
+from crosstrace.store.lists import among
 from crosstrace.store.schema import decisions, jobs
 from crosstrace.store.store import Store
 
@@ -92,7 +93,7 @@ class Cases:
         if not key.may(Role.review):
             # Anyone can name any author, so being the same author is not enough.
             own = {m.source.id for m in report.matches if m.source.relation in ("draft", "own")}
-            sent = select(jobs.c.id).where(jobs.c.id.in_(own), jobs.c.key == key.id)
+            sent = select(jobs.c.id).where(among(jobs.c.id, own), jobs.c.key == key.id)
             with self._database.reading() as connection:
                 ids = set(connection.scalars(sent)) if own else set()
             report = without_notes(withheld(replace(report, is_held=False), lambda s: s.id in ids))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from crosstrace.catalogue import Catalogue
-from crosstrace.errors import Cancelled, Held, InvalidInput, NotFound
+from crosstrace.errors import Cancelled, Held, InvalidInput, NotFound, Unwritable
 from crosstrace.jobs.access import JOBS, require
 from crosstrace.jobs.endings import end_jobs
 from crosstrace.jobs.job import Job
@@ -17,6 +17,7 @@ from crosstrace.methods import Method
 from crosstrace.reports.decisions import Decision
 from crosstrace.review import audit
 from crosstrace.review.versions import REVISED, versions_of
+from crosstrace.store.lists import among
 from crosstrace.store.schema import decisions, documents, jobs, tenants, uploads
 
 #: Where no retention is set, a check that is not kept goes after this long. A kept one stays.
@@ -37,7 +38,7 @@ class Privacy:
         """All or none. An import that is still running is named by its job's id."""
         require(self._key, Role.admin)
         with self._deleting() as (connection, held):
-            its_jobs = self._jobs(connection, jobs.c.id.in_(ids) & (jobs.c.kind == "source"))
+            its_jobs = self._jobs(connection, among(jobs.c.id, ids) & (jobs.c.kind == "source"))
             imports = [job.id for job in its_jobs]
             stored = self._store.sources(self._key.tenant, imports).describe(ids)
             if set(ids) - set(stored) - {job.id for job in its_jobs if not job.finished_at}:
@@ -45,9 +46,9 @@ class Privacy:
             self._refuse_held(held, ids)
             # An import's job stays, without the name, for whoever is polling it.
             end_jobs(connection, imports, Cancelled("the source was removed"))
-            connection.execute(delete(uploads).where(uploads.c.job.in_(imports)))
-            connection.execute(update(jobs).where(jobs.c.id.in_(imports)).values(_NO_LABEL))
-            checks = self._jobs(connection, jobs.c.kept.in_(ids))
+            connection.execute(delete(uploads).where(among(uploads.c.job, imports)))
+            connection.execute(update(jobs).where(among(jobs.c.id, imports)).values(_NO_LABEL))
+            checks = self._jobs(connection, among(jobs.c.kept, ids))
             self._refuse_held(held, [job.id for job in checks])
             self._forget(connection, checks, ids, "removed")
 
@@ -70,7 +71,11 @@ class Privacy:
             self._forget(connection, [job for job in theirs if job.id not in held], gone, "erased")
         sweep_index(self._catalogue)
         self._catalogue.expunge(self._method)
-        self._database.scrub()
+        if not self._database.scrub():
+            raise Unwritable(
+                "erased, but a program that is reading library.sqlite keeps the text in its log; "
+                "close that, and erase again"
+            )
         self._refuse_held(held, ids, f"{len(gone)} erased, but ")
         return gone
 
@@ -98,13 +103,16 @@ class Privacy:
         with self._database.reading() as connection:
             if not self._jobs(connection, is_old, 1):
                 return
-        with self._deleting() as (connection, held):
-            is_done = (jobs.c.kind == "source") & (jobs.c.status == "succeeded")
-            connection.execute(
-                delete(jobs).where(jobs.c.tenant == self._key.tenant, is_old, is_done)
-            )
-            old = self._jobs(connection, is_old & ~is_done & jobs.c.id.not_in(held), _AT_ONCE)
-            self._forget(connection, old, [], "expired")
+        is_done = (jobs.c.kind == "source") & (jobs.c.status == "succeeded")
+        while True:
+            with self._deleting() as (connection, held):
+                connection.execute(
+                    delete(jobs).where(jobs.c.tenant == self._key.tenant, is_old, is_done)
+                )
+                old = self._jobs(connection, is_old & ~among(jobs.c.id, held), _AT_ONCE)
+                self._forget(connection, old, [], "expired")
+            if len(old) < _AT_ONCE:
+                return
 
     def audit_log(
         self, subject: str | None = None, after: int | None = None, limit: int | None = None
@@ -140,13 +148,13 @@ class Privacy:
         """Other people's reports hold only ids and spans, so they lose the text with this."""
         tenant, job_ids = self._key.tenant, [job.id for job in gone]
         # Jobs first: a worker that is saving a document holds its job until it has done so.
-        connection.execute(delete(jobs).where(jobs.c.id.in_(job_ids)))
+        connection.execute(delete(jobs).where(among(jobs.c.id, job_ids)))
         indexed = {*sources, *(job.id for job in gone if job.keep or job.kind == "source")}
         self._store.delete(tenant, {id_ for job in gone for id_ in job.documents} - indexed)
         self._store.remove(tenant, indexed)
         # A note on a match may well quote its source, or name its author.
         noted = select(decisions.c.serial, decisions.c.decision).where(
-            decisions.c.source.in_(indexed)
+            among(decisions.c.source, indexed)
         )
         for serial, stored in connection.execute(noted).all():
             silent = Decision.model_validate_json(stored).model_copy(update={"note": None})

@@ -14,6 +14,7 @@ from crosstrace.documents import Pair, Run
 from crosstrace.jobs.job import Job
 from crosstrace.result import Result
 from crosstrace.store.database import Database
+from crosstrace.store.lists import among
 from crosstrace.store.schema import additions, jobs
 
 
@@ -46,7 +47,7 @@ def add_versions(
     """By kept submission and source. A source that a report has already is not added again."""
     if not runs:
         return
-    concerned = (jobs.c.tenant == tenant) & jobs.c.kept.in_({kept for kept, _ in runs})
+    concerned = (jobs.c.tenant == tenant) & among(jobs.c.kept, {kept for kept, _ in runs})
     # In the order in which workers lock jobs. The lock also keeps each job's versions in order.
     lock = select(jobs.c.id, jobs.c.kept).where(concerned).order_by(jobs.c.id)
     with database.writing() as connection:
@@ -54,8 +55,8 @@ def add_versions(
         for id_, kept in connection.execute(lock.with_for_update(key_share=True)):
             jobs_of[kept].append(id_)
         had = select(additions.c.job, additions.c.source).where(
-            additions.c.job.in_([id_ for ids in jobs_of.values() for id_ in ids]),
-            additions.c.source.in_({source for _, source in runs}),
+            among(additions.c.job, [id_ for ids in jobs_of.values() for id_ in ids]),
+            among(additions.c.source, {source for _, source in runs}),
         )
         known = {(id_, source) for id_, source in connection.execute(had)}
         rows = [
@@ -72,7 +73,7 @@ def add_versions(
         if rows:
             connection.execute(insert(additions), rows)
             connection.execute(
-                update(jobs).where(jobs.c.id.in_({row["job"] for row in rows})).values(REVISED)
+                update(jobs).where(among(jobs.c.id, {row["job"] for row in rows})).values(REVISED)
             )
 
 

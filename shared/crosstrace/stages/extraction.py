@@ -12,6 +12,7 @@ from crosstrace.formats.kinds import Kind, kind_of, suffix_of
 from crosstrace.formats.limits import (
     FEWEST_WORDS,
     MOST_CHARACTERS,
+    USUAL,
     Allowance,
     refuse_overlong,
     refuse_oversize,
@@ -26,7 +27,7 @@ _JOINERS = regex.compile(r"(?<=\w)[^\w\s]+(?=\w)")
 _BINARY_SUFFIXES = (".pdf", ".docx", ".doc", ".odt", ".epub", ".zip")
 
 
-def extract(name: str, data: bytes, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
+def extract(name: str, data: bytes, allowance: Allowance = USUAL) -> Document:
     refuse_oversize(len(data))
     if not data:
         raise Empty("the file is empty; it may not have been saved or uploaded in full")
@@ -42,11 +43,11 @@ def extract(name: str, data: bytes, allowance: Allowance = Allowance()) -> Docum
     return Document(name, text, hashlib.sha256(data).hexdigest(), layout)
 
 
-def extract_file(file: File, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
+def extract_file(file: File, allowance: Allowance = USUAL) -> Document:
     return replace(extract(file.name, file.data, allowance), label=file.label)
 
 
-def read_document(path: StrPath, allowance: Allowance = Allowance()) -> Document:  # noqa: B008
+def read_document(path: StrPath, allowance: Allowance = USUAL) -> Document:
     return extract_file(read_file(path), allowance)
 
 

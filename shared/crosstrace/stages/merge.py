@@ -65,7 +65,7 @@ def without_echoes(
         )
         least = bar.confidence if len(run.pairs) > 1 else bar.lone_confidence
         clears = run.confidence >= least and length >= enough
-        return not (run.is_copy or clears or length >= thresholds.dominant_share * characters)
+        return not (run.is_decisive or clears or length >= thresholds.dominant_share * characters)
 
     return _without_lone_repeats([run for run in runs if not is_echo(run)])
 
@@ -79,7 +79,7 @@ def _without_lone_repeats(runs: list[Run]) -> list[Run]:
     ]
 
     def is_repeat(run: Run) -> bool:
-        span, is_lone = run.extent.submission, len(run.pairs) == 1 and not run.is_copy
+        span, is_lone = run.extent.submission, len(run.pairs) == 1 and not run.is_decisive
         return (
             is_lone
             and run.relation == "reference"
@@ -132,7 +132,7 @@ def _join(one: Run, other: Run) -> Run:
         source_language=longer.source_language,
         pairs=tuple(sorted((*finer, *(pair for pair in coarser if _is_new(pair, finer))))),
         copied=tuple(sorted({*one.copied, *other.copied})),
-        is_copy=one.is_copy or other.is_copy,
+        is_decisive=one.is_decisive or other.is_decisive,
         relation=one.relation,
         has_marks=(one.has_marks[0] or other.has_marks[0], one.has_marks[1] or other.has_marks[1]),
     )

@@ -11,6 +11,7 @@ from crosstrace.indexes.protocol import INDEXED
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.stages.indexing import own_entries
 from crosstrace.store.database import Database
+from crosstrace.store.lists import among
 from crosstrace.store.pieces import piece_key, read_pieces, write_pieces
 from crosstrace.store.reader import StoredSources
 from crosstrace.store.schema import analysed_parts, analyses, documents
@@ -43,14 +44,14 @@ class Analyses:
                 write_pieces(connection, analysed_parts, serial, map(Part.pack, pieces))
 
     def mark_indexed(self, ids: Collection[str]) -> None:
-        chosen = analyses.c.serial.in_([serial for serial, _ in self.locate(ids).values()])
+        chosen = among(analyses.c.serial, [serial for serial, _ in self.locate(ids).values()])
         with self.database.writing() as connection:
             connection.execute(update(analyses).where(chosen).values(is_indexed=True))
 
     def locate(self, ids: Collection[str]) -> dict[str, tuple[int, int]]:
         """The serial of each analysis that there is, and its number of parts."""
         query = select(documents.c.id, analyses.c.serial, analyses.c.parts).join(analyses)
-        query = query.where(documents.c.id.in_(ids), analyses.c.name == self.name)
+        query = query.where(among(documents.c.id, ids), analyses.c.name == self.name)
         with self.database.reading() as connection:
             rows = connection.execute(query.where(documents.c.tenant == self.tenant))
             return {id_: (serial, parts) for id_, serial, parts in rows}

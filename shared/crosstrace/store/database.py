@@ -34,6 +34,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from crosstrace.errors import DamagedLibrary, InvalidInput, NewerLibrary, Unavailable, Unwritable
 from crosstrace.store.schema import FORMAT_VERSION
 
+# With another process that has SQLite's lock.
+_PATIENCE_SECONDS = 60
 _CANNOT_WRITE = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -59,7 +61,7 @@ class Database:
     def sqlite(cls, path: Path) -> "Database":
         engine = create_engine(
             URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": 60},
+            connect_args={"timeout": _PATIENCE_SECONDS},
             max_overflow=-1,
             hide_parameters=True,
         )
@@ -90,7 +92,7 @@ class Database:
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
         engine = create_engine(
             address,
-            connect_args=timeouts,
+            connect_args=timeouts | {"client_encoding": "utf8"},
             pool_size=10,
             hide_parameters=True,
         )
@@ -184,22 +186,31 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "crosstrace.store:migrations")
         with self.writing() as connection:
+            self._require_unicode(connection)
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
             yield
 
-    def scrub(self) -> None:
-        """Deleted text stays in the write-ahead log until that is emptied."""
-        self._pragma("wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Deleted text stays in the write-ahead log until that is emptied. Says whether it was."""
+        return not self._pragma("wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()
 
-    def _pragma(self, pragma: str) -> None:
+    def _require_unicode(self, connection: Connection) -> None:
+        if not self.is_sqlite and connection.scalar(text("SHOW server_encoding")) != "UTF8":
+            raise InvalidInput("the database cannot hold every name; create it with ENCODING UTF8")
+
+    def _pragma(self, pragma: str) -> object:
+        """The first value of SQLite's answer."""
+        if not self.is_sqlite:
+            return None
         # These cannot run inside a transaction, which SQLAlchemy would begin.
-        if self.is_sqlite:
-            with self.reading() as connection:
-                connection.connection.cursor().execute(f"PRAGMA {pragma}")
+        with self.reading() as connection:
+            cursor = connection.connection.cursor()
+            cursor.execute(f"PRAGMA {pragma}")
+            return cursor.fetchall()[0][0]
 
     @contextmanager
     def _failures_named(self) -> Iterator[None]:

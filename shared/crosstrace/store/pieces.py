@@ -4,14 +4,14 @@ import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from sqlalchemy import Connection, Executable, Table, bindparam, insert, select
+from sqlalchemy import Connection, Executable, Table, insert, select
 
 from crosstrace.errors import DamagedLibrary
+from crosstrace.store.lists import among_parameter
 from crosstrace.text.span import Span
 
 _CHUNK = 3000
 _NUMBER_BITS = 24
-_KEYS_PER_QUERY = 5000
 
 
 def piece_key(serial: int, number: int) -> int:
@@ -42,19 +42,17 @@ def write_pieces(
 def read_pieces(connection: Connection, table: Table, keys: Sequence[int]) -> dict[int, bytes]:
     """Those of the keys that exist."""
     pieces = {}
-    for start in range(0, len(keys), _KEYS_PER_QUERY):
-        batch = keys[start : start + _KEYS_PER_QUERY]
-        for key, sealed in connection.execute(_by_keys(table), {"keys": batch}).all():
-            # SQLite does not notice a changed byte inside a value.
-            if not isinstance(sealed, bytes) or _checksum(piece := sealed[4:]) != sealed[:4]:
-                raise DamagedLibrary("a stored source fails its checksum; restore a backup")
-            pieces[key] = piece
+    for key, sealed in connection.execute(_by_keys(table), {"keys": keys}).all():
+        # SQLite does not notice a changed byte inside a value.
+        if not isinstance(sealed, bytes) or _checksum(piece := sealed[4:]) != sealed[:4]:
+            raise DamagedLibrary("a stored source fails its checksum; restore a backup")
+        pieces[key] = piece
     return pieces
 
 
 @cache
 def _by_keys(table: Table) -> Executable:
-    return select(table.c.key, table.c.sealed).where(table.c.key.in_(bindparam("keys")))
+    return select(table.c.key, table.c.sealed).where(among_parameter(table.c.key, "keys"))
 
 
 def _checksum(piece: bytes) -> bytes:

@@ -11,6 +11,7 @@ from crosstrace.errors import DamagedLibrary, SourceRemoved
 from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.database import Database
+from crosstrace.store.lists import among_parameter
 from crosstrace.store.pieces import chunks_covering, piece_key, read_pieces
 from crosstrace.store.schema import documents, parts, texts
 from crosstrace.text.span import Span
@@ -24,7 +25,7 @@ _DESCRIBE = select(
     documents.c.serial,
     documents.c.layout.is_(None),
     *SOURCE_COLUMNS,
-).where(documents.c.id.in_(bindparam("ids")))
+).where(among_parameter(documents.c.id, "ids"))
 _LAYOUT = select(documents.c.layout).where(documents.c.serial == bindparam("serial"))
 
 
@@ -47,7 +48,7 @@ class StoredSources:
         if not ids:
             return {}
         with self._database.reading() as connection:
-            rows = connection.execute(_DESCRIBE, {"ids": list(ids)}).all()
+            rows = connection.execute(_DESCRIBE, {"ids": ids}).all()
         described = {}
         for tenant, state, serial, is_plain, *values in rows:
             readable = state == "searchable" or (state == "recorded" and values[0] in self._own)

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Collection
 from dataclasses import asdict, fields, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
@@ -15,6 +15,7 @@ from crosstrace.layout import Layout, layout_adapter
 from crosstrace.sources import PART_SENTENCES
 from crosstrace.store.analyses import AnalysedSources, Analyses
 from crosstrace.store.database import Database
+from crosstrace.store.lists import among
 from crosstrace.store.pieces import text_chunks, write_pieces
 from crosstrace.store.reader import SOURCE_COLUMNS, StoredSources
 from crosstrace.store.schema import analyses, documents, facts, parts, texts, translations
@@ -76,6 +77,15 @@ class Store:
             if assignment
             else {}
         )
+
+    def templates_in(self, tenant: str, source: Source) -> dict[str, str]:
+        """Those that are left out when the source is indexed."""
+        return self.templates(tenant, source.assignment) if source.role == "submission" else {}
+
+    def named(self, tenant: str, names: Collection[str]) -> list[Source]:
+        """The searchable documents that have one of these as their name or id."""
+        is_named = among(documents.c.name, names) | among(documents.c.id, names)
+        return self._select(_searchable(tenant, *get_args(Role)) & is_named)
 
     def list_sources(self, tenant: str, state: State = "searchable") -> list[Source]:
         return self._select((documents.c.tenant == tenant) & (documents.c.state == state))
@@ -177,7 +187,7 @@ class Store:
             return [(tenant, id_, state) for tenant, id_, state in rows]
 
     def mark_swept(self, tenant: str, ids: Collection[str], again_at: float) -> None:
-        change = update(documents).where(documents.c.tenant == tenant, documents.c.id.in_(ids))
+        change = update(documents).where(documents.c.tenant == tenant, among(documents.c.id, ids))
         with self.database.writing() as connection:
             connection.execute(change.values(state="swept", sweep_at=again_at))
 

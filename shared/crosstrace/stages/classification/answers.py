@@ -59,5 +59,5 @@ def reworded_answers(
             gaps = np.flatnonzero(np.diff(grid.cells[likely, ROW]) > 1) + 1
             for own in np.split(likely, gaps):
                 yield replace(
-                    run_of(grid, passage_of(grid, own, log_odds), confidence), is_copy=True
+                    run_of(grid, passage_of(grid, own, log_odds), confidence), is_decisive=True
                 )

@@ -78,12 +78,12 @@ def with_copies(
         ]
         for run in runs:
             if run.source == source:
-                marked = replace(run, is_copy=_is_copied_sentence(run, copies, thresholds))
+                marked = replace(run, is_decisive=_is_copied_sentence(run, copies, thresholds))
                 result.append(_sharpened(marked, copies, read, sources, thresholds))
         for copy in copies:
             if sum(copy.words) >= thresholds.copied_words:
-                is_copy = max(copy.words) >= thresholds.unbroken_words
-                result.append(replace(_run_of_copy(copy, grid, cells), is_copy=is_copy))
+                is_decisive = max(copy.words) >= thresholds.unbroken_words
+                result.append(replace(_run_of_copy(copy, grid, cells), is_decisive=is_decisive))
     return result
 
 
