@@ -3,7 +3,7 @@
 import json
 import mmap
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -91,7 +91,13 @@ class TantivyIndex:
                 if sources
             ]
             weigh = tantivy.Query.const_score_query if by_boosts else tantivy.Query.boost_query
-            wanted = [self._any_term(prefix, query, weigh) for query in queries]
+            terms = {
+                term: tantivy.Query.term_query(
+                    self._schema, "terms", spell_term(prefix, term), "freq"
+                )
+                for term in set().union(*queries)
+            }
+            wanted = [_any_term(query, terms, weigh) for query in queries]
             if bounds:
                 must = tantivy.Occur.Must
                 wanted = [tantivy.Query.boolean_query([(must, q), *bounds]) for q in wanted]
@@ -139,18 +145,6 @@ class TantivyIndex:
             tantivy.Query.term_set_query(self._schema, "key", keys), 0
         )
 
-    def _any_term(
-        self, prefix: str, query: Query, weigh: Callable[[tantivy.Query, float], tantivy.Query]
-    ) -> tantivy.Query:
-        term_query, schema, occur = tantivy.Query.term_query, self._schema, tantivy.Occur
-        terms = (term_query(schema, "terms", spell_term(prefix, term), "freq") for term in query)
-        return tantivy.Query.boolean_query(
-            [
-                (occur.MustNot, term) if boost == FORBIDDEN else (occur.Should, weigh(term, boost))
-                for term, boost in zip(terms, query.values(), strict=True)
-            ]
-        )
-
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:
         with _failures_named():
@@ -165,6 +159,20 @@ class TantivyIndex:
                 # Releases tantivy's own lock, and drops whatever was not committed.
                 writer.wait_merging_threads()
             self._index.reload()
+
+
+def _any_term(
+    query: Query,
+    terms: Mapping[int, tantivy.Query],
+    weigh: Callable[[tantivy.Query, float], tantivy.Query],
+) -> tantivy.Query:
+    banned, optional = tantivy.Occur.MustNot, tantivy.Occur.Should
+    return tantivy.Query.boolean_query(
+        [
+            (banned, terms[term]) if boost == FORBIDDEN else (optional, weigh(terms[term], boost))
+            for term, boost in query.items()
+        ]
+    )
 
 
 def _verify_checksums(folder: Path) -> None:

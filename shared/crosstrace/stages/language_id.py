@@ -27,12 +27,12 @@ _CLEAR_PROBABILITY, _CLEAR_BYTES = 0.7, 50
 _LIKELY = 0.5
 # More of a paragraph than this does not change its label.
 _SAMPLE = 400
-# And this much of that sample's middle will do, where it plainly has the usual language.
+# And this much of a chunk's or a sample's middle will do, if it plainly has the expected language.
 _GLANCE = 80
 
 # A blank line, or a line end after a full stop. Text without either is cut at a full stop too,
 # since the languages in it may still be mixed.
-_BREAK = regex.compile(r"\n\s*\n|(?<=\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']?) *\n")
+_BREAK = regex.compile(r"\n(?:\s*\n|(?<=\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']? *\n))")
 _FULL_STOP = regex.compile(r"(?<=\p{L}{4}|\p{Han})\p{Sentence_Terminal} +|。")
 _LONGEST_PARAGRAPH = 1000
 
@@ -81,7 +81,9 @@ def _vote(text: str) -> str:
     starts = Counter(chance.randint(0, max(len(text) - _CHUNK, 0)) for _ in range(_VOTES))
     votes: Counter[str] = Counter()
     for start, times in starts.items():
-        language, probability = guess_language(text[start : start + _CHUNK])
+        chunk = text[start : start + _CHUNK]
+        leader = max(votes, key=votes.__getitem__, default=UNDETERMINED)
+        language, probability = _guess(chunk, leader)
         if language in MATCHABLE or probability >= _LIKELY:
             votes[language] += times
         if language in MATCHABLE and votes[language] > _VOTES / 2:
@@ -96,15 +98,19 @@ def _language_of(paragraph: str, usual: str) -> str:
     sample = paragraph[:_SAMPLE].strip()
     if len(sample.encode()) < _CLEAR_BYTES:
         return usual
-    if len(sample) > _GLANCE * 3 // 2:
-        language, probability = guess_language(sample[(len(sample) - _GLANCE) // 2 :][:_GLANCE])
-        if language == usual and probability >= _CLEAR_PROBABILITY:
-            return usual
-    language, probability = guess_language(sample)
+    language, probability = _guess(sample, usual)
     is_clear = probability >= _CLEAR_PROBABILITY or (
         probability >= _LIKELY and count_words(sample) >= FEWEST_WORDS
     )
     return language if is_clear else usual
+
+
+def _guess(text: str, expected: str) -> tuple[str, float]:
+    if len(text) > _GLANCE * 3 // 2:
+        language, probability = guess_language(text[(len(text) - _GLANCE) // 2 :][:_GLANCE])
+        if language == expected and probability >= _CLEAR_PROBABILITY:
+            return language, probability
+    return guess_language(text)
 
 
 def _paragraphs(text: str) -> Iterator[Span]:

@@ -1,5 +1,6 @@
 """Retrieval: for each sentence of a submission, the few source sentences worth a closer look."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
@@ -23,11 +24,8 @@ _FURTHER_HITS = 14
 _NEAR_TIE = 0.92
 # A language with this share of the sentences that are not English crowds the others out.
 _CROWDING = 0.3
-_STEPS = [
-    (way * down, way * across)
-    for down, across in ((1, 1), (1, 2), (2, 1), (2, 2))
-    for way in (1, -1)
-]
+# To a neighbour on the diagonal, in either text.
+_STEPS = (1, 2, -1, -2)
 
 
 def retrieve(part: Part, lexicon: Lexicon, search: Search, always_kept: int) -> list[Candidate]:
@@ -44,12 +42,17 @@ def retrieve(part: Part, lexicon: Lexicon, search: Search, always_kept: int) -> 
     ]
     hits = search([query for _, query in asked], always_kept + _FURTHER_HITS)
     answered = [(number, ranked) for (number, _), ranked in zip(asked, hits, strict=True)]
-    cells = {(number, hit.source, hit.sentence) for number, ranked in answered for hit in ranked}
+    columns = defaultdict(list)
+    for number, ranked in answered:
+        for hit in ranked:
+            columns[number, hit.source].append(hit.sentence)
 
     def has_neighbour(number: int, hit: Hit) -> bool:
-        return not cells.isdisjoint(
-            [(number + down, hit.source, hit.sentence + across) for down, across in _STEPS]
-        )
+        for down in _STEPS:
+            for column in columns.get((number + down, hit.source), ()):
+                if (across := column - hit.sentence) in _STEPS and across * down > 0:
+                    return True
+        return False
 
     return [
         Candidate(number, hit.source, hit.sentence)

@@ -1,5 +1,6 @@
 """Letters of one script that pass for those of another, such as Cyrillic о in a Latin word."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ _TELLING = {
 }
 _OWN = {name: regex.compile(rf"\p{{{name}}}") for name in _FROM_LATIN}
 _FOREIGN = r"[\p{Cyrillic}\p{Greek}\p{Armenian}]"
-_HAS_FOREIGN = regex.compile(r"[\u0370-\u058f]")
+# `re` scans for a set several times as fast.
+_HAS_FOREIGN, _MAY_CHANGE = re.compile("[\u0370-\u058f]"), re.compile("[\u0370-\u06ff]")
 _SEAM = regex.compile(
     rf"\p{{Latin}}(?:{_FOREIGN}|(?<={_FOREIGN}.))|\p{{Greek}}(?:\p{{Cyrillic}}|(?<=\p{{Cyrillic}}.))"
 )
@@ -51,7 +53,7 @@ class Disguised(NamedTuple):
 
 def undo_lookalikes(text: str) -> str:
     """As many characters as before."""
-    if text.isascii():
+    if text.isascii() or not _MAY_CHANGE.search(text):
         return text
     pieces, copied = list[str](), 0
     for (start, end), _, spelling in disguised_words(text):

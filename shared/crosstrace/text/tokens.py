@@ -63,8 +63,13 @@ def hash_runs(points: Ints, bounds: Ints) -> Ints:
 
 @kernel
 def look_up(keys: Ints, entries: Ints, key: np.uint64) -> int:
-    at = np.searchsorted(keys, key)
-    return int(entries[at]) if at < len(keys) and keys[at] == key else UNKNOWN
+    """A binary search without branches, half of which `np.searchsorted` would mispredict."""
+    at, size = np.uint64(0), np.uint64(len(keys))
+    while size > 1:
+        half = size >> np.uint64(1)
+        at += half * np.uint64(keys[at + half] <= key)
+        size -= half
+    return int(entries[at]) if size and keys[at] == key else UNKNOWN
 
 
 @kernel
