@@ -27,7 +27,7 @@ class Effort(BaseModel, frozen=True):
     """How far a method looks, and how much it has the encoder read. Bare numbers are log-odds."""
 
     #: Of a sentence's hits, this many are always candidates.
-    candidates: int = 2
+    candidates: int = 3
     #: The cells beside one above this are scored too.
     promising: float = -3.5
     #: A passage is sought around any cell that is above this in its context.
@@ -35,13 +35,13 @@ class Effort(BaseModel, frozen=True):
     #: The encoder reads at most this many times as much as the submission has.
     budget: float = 0.25
     #: It reads the best pair of a passage between these probabilities, and so many if it likes one.
-    hopeless: float = 0.05
-    sure: float = 0.95
+    hopeless: float = 0.1
+    sure: float = 0.9
     pairs_read: int = 2
     #: Within one language the words themselves say nearly all that it could.
     hopeless_reworded: float = 1
     #: It reads the cells in this range at the ends of a passage that has this probability.
-    doubtful_link: tuple[float, float] = (-2.0, 1.0)
+    doubtful_link: tuple[float, float] = (-1.5, 0.5)
     ends_read_from: float = 0.8
     reads_sure_ends: bool = False
     #: From a cell that it likes it goes on to those that are above this by their own words: along

@@ -19,7 +19,7 @@ _TERMS_ACROSS, _TERMS_WITHIN = 30, 12
 # A word's second and third translations are less likely to be the one that the source used.
 _RANK_DISCOUNT = np.array([1, 1, 0.7, 0.55])
 # So many more hits are fetched than are always kept.
-_FURTHER_HITS = 14
+_FURTHER_HITS = 13
 # Hits about as good as the best are all kept: they are often copies of one text.
 _NEAR_TIE = 0.92
 # A language with this share of the sentences that are not English crowds the others out.
