@@ -91,7 +91,7 @@ def test_an_add_killed_at_any_moment_is_finished_by_the_next(command, source_fol
 def many_sources(source_folder, tmp_path):
     """So much that other processes take over, before the bad files and the topics' own."""
     for number in range(50):
-        write(tmp_path / "many" / f"{number}.txt", f"{innocent('bees', 'en')}\n\n" * 300)
+        write(tmp_path / "many" / f"{number}.txt", f"{innocent('bees', 'en')}\n\n" * 800)
     write(tmp_path / "many" / "short.txt", "Too short.")
     return [tmp_path / "many", source_folder]
 

@@ -220,6 +220,17 @@ def test_a_floods_essays_travel_together_and_fail_alone(rig):
     assert reports[0]["matches"] == reports[1]["matches"] == reports[2]["matches"] != []
 
 
+def test_an_imports_sources_travel_together_and_twins_among_them_are_one(rig):
+    ids = [rig.send("sources", text) for text in (ESSAY, f"Another. {ESSAY}", ESSAY)]
+    rig.run(3)
+    assert list(map(len, rig.queue.waiting)) == [3]
+    rig.run()
+    first, other, twin = (rig.job(id_)["source_id"] for id_ in ids)
+    assert first == twin != other
+    listed = rig.http.get("/v1/sources").json()["items"]
+    assert {each["id"] for each in listed} & set(ids) == {first, other}
+
+
 def test_retention_deletes_old_submissions_and_keeps_sources(rig):
     id_ = rig.send()
     rig.run()

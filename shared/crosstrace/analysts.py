@@ -23,8 +23,8 @@ from crosstrace.stages.extraction import extract_file
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-# This process prepares so many characters in about the time that it takes to start another.
-_WORTH_PROCESSES = 3_000_000
+# This process prepares so many characters in about the time that it takes to start the others.
+_WORTH_PROCESSES = 8_000_000
 
 _method: ByLexicon
 

@@ -81,11 +81,11 @@ _CHANGE_JOB = update(jobs).where(jobs.c.id == bindparam("id_"))
 _SIZE = select(func.coalesce(func.sum(func.length(uploads.c.data)), 0)).where(
     uploads.c.job == bindparam("job")
 )
-_FRESH_CHECKS = (
+_FRESH = (
     select(tasks.c.job, func.length(uploads.c.data))
     .select_from(tasks.join(jobs).join(uploads))
     .where(tasks.c.stage == Stage.extraction.value, tasks.c.is_bulk, tasks.c.attempts == 0)
-    .where(jobs.c.kind == "check")
+    .where(jobs.c.kind == bindparam("kind"))
     .order_by(tasks.c.time)
     .limit(_GROUP_TASKS - 1)
 )
@@ -121,24 +121,17 @@ class Tasks:
     def claim(self, message: Message) -> list[Claim]:
         """Leaves out a task that is done, or that a live worker has.
 
-        A check from a flood takes other small ones along, and they go through the stages together.
+        A job from a flood takes small ones of its kind along, and they share every stage.
         After a crash each is sent again alone, so a document that kills its worker fails alone.
         """
         claims = self._take(message)
-        match claims:
-            case [Claim(Job(kind="check"), Task(_, Stage.extraction, _, True) as lead, _, 1)]:
-                with self._database.reading() as connection:
-                    is_small = (
-                        connection.execute(_SIZE, {"job": lead.job}).scalar_one() <= _GROUP_BYTES
-                    )
-                    fresh = connection.execute(_FRESH_CHECKS).all() if is_small else []
-                sizes = zip(fresh, accumulate(size for _, size in fresh), strict=True)
-                ids = [id_ for (id_, _), total in sizes if total <= _GROUP_BYTES]
-                claims += self._take([lead._replace(job=id_) for id_ in ids]) if ids else []
-        if claims and claims[0].task.stage == Stage.extraction:
-            with self._database.writing() as connection:
-                started = update(jobs).where(_UNFINISHED).values(status="running")
-                connection.execute(started, {"jobs": [claim.job.id for claim in claims]})
+        if not claims or claims[0].task.stage != Stage.extraction:
+            return claims
+        if (lead := claims[0]).task.is_bulk and lead.attempt == 1 and lead.job.kind != "comparison":
+            claims += self._companions(lead)
+        with self._database.writing() as connection:
+            started = update(jobs).where(_UNFINISHED).values(status="running")
+            connection.execute(started, {"jobs": [claim.job.id for claim in claims]})
         return claims
 
     def renew(self, claims: Iterable[Claim]) -> None:
@@ -189,6 +182,15 @@ class Tasks:
         query = select(findings.c.runs).where(findings.c.job == job.id).order_by(findings.c.part)
         with self._database.reading() as connection:
             return list(connection.scalars(query))
+
+    def _companions(self, lead: Claim) -> list[Claim]:
+        with self._database.reading() as connection:
+            if connection.execute(_SIZE, {"job": lead.job.id}).scalar_one() > _GROUP_BYTES:
+                return []
+            fresh = connection.execute(_FRESH, {"kind": lead.job.kind}).all()
+        sizes = zip(fresh, accumulate(size for _, size in fresh), strict=True)
+        others = [lead.task._replace(job=id_) for (id_, _), size in sizes if size <= _GROUP_BYTES]
+        return self._take(others) if others else []
 
     def _take(self, message: Message) -> list[Claim]:
         now, lease = time.time(), secrets.token_hex(8)
