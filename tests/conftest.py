@@ -51,6 +51,8 @@ def methods(models):
 @pytest.fixture(scope="session")
 def paper_models(methods):
     """Ready in the cache, so that no server has to make them while a test waits."""
+    if sys.version_info >= (3, 14):
+        pytest.skip("gensim does not run on this Python")
     methods["simulated-embeddings"].embeddings.neighbours("friend")
     assert "de" in methods.models.translation_family.languages
 

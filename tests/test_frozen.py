@@ -48,7 +48,7 @@ def restored(cluster, format):
 
 
 @EACH_FORMAT
-def test_an_embedded_library_opens_whole(cli, command, paper_models, tmp_path, format):
+def test_an_embedded_library_opens_whole(cli, command, tmp_path, format):
     library, port = tmp_path / "library", free_port()
     shutil.unpack_archive(FORMATS / format / "embedded.zip", library)
     check = "check", write(tmp_path / "new.txt", SUBMISSION), "--library", library
@@ -61,7 +61,7 @@ def test_an_embedded_library_opens_whole(cli, command, paper_models, tmp_path, f
 
 
 @EACH_FORMAT
-def test_a_dump_of_postgresql_opens_whole(cli, command, cluster, method, paper_models, format):
+def test_a_dump_of_postgresql_opens_whole(cli, command, cluster, method, format):
     variables, port = restored(cluster, format), free_port()
     assert [cli(step, **variables).returncode for step in ("migrate", "reindex")] == [0, 0]
     with serving(command, None, port, **variables):

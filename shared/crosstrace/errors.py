@@ -146,12 +146,12 @@ class NotReady(CrosstraceError):
 
 
 @contextmanager
-def needing(extra: str) -> Iterator[None]:
+def needing(extra: str, condition: str = "") -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtra(
-            f"{error.name} is missing; install Crosstrace with the extra [{extra}]"
+            f"{error.name} is missing; install Crosstrace with the extra [{extra}]{condition}"
         ) from error
 
 

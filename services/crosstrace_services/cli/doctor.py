@@ -30,7 +30,7 @@ app = typer.Typer()
 _EXTRAS = (
     ("server", "fastapi", "`serve`"),
     ("cluster", "celery", "`gateway` and `worker`"),
-    ("methods", "gensim", "the papers' methods and --translate"),
+    ("methods", "sentencepiece", "the papers' methods and --translate"),
 )
 
 

@@ -74,7 +74,7 @@ class Models:
 
     def embeddings(self, chosen: EmbeddingParameters) -> Embeddings:
         def train(target: Path) -> None:
-            with needing("methods"):
+            with needing("methods", ", on Python 3.13 or older"):
                 from crosstrace.models.embeddings_recipe import train_embeddings
             lexicon, threads = self.lexicon, self.settings.threads
             train_embeddings(chosen, lexicon, self.glossary, threads, self._progress).save(target)
