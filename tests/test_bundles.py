@@ -128,7 +128,7 @@ def test_an_import_that_is_run_again_reads_only_what_is_new(models, tmp_path, mo
     )
     with Library(tmp_path / "library") as library:
         (first,) = library.add(book)
-        monkeypatch.setattr("crosstrace.importing.extract_file", None)
+        monkeypatch.setattr("crosstrace.analysts.extract_file", None)
         (again,) = library.add(book, label=Label(title="Bees"))
         assert library.sources() == [again]
     assert (first.name, again.id, again.title) == ("a.pdf", first.id, "Bees")

@@ -3,7 +3,7 @@
 import pytest
 
 import made
-from crosstrace import extract
+from crosstrace import CrosstraceError, extract
 from made import paragraph, run
 from topics import TOPICS, innocent, source
 
@@ -122,3 +122,12 @@ def test_rtf_in_a_code_page_and_beyond_the_first_plane_is_decoded():
     escaped = "".join(f"\\'{byte:02x}" for byte in text.encode("cp1251"))
     data = rf"{{\rtf1\ansi\ansicpg1251 {escaped}\u-10179?\u-8704?\{{\}}}}".encode()
     assert extract("essay.rtf", data).text == text + "😀{}"
+
+
+def test_deeply_nested_markdown_is_read_or_refused_but_never_dropped():
+    def nested(depth):
+        return f"{innocent('bees', 'en')}\n\n{'>' * depth} {source('bees', 'en')}".encode()
+
+    assert source("bees", "en") in extract("essay.md", nested(300)).text
+    with pytest.raises(CrosstraceError, match="nested too deeply"):
+        extract("essay.md", nested(9000))

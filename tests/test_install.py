@@ -56,8 +56,8 @@ def test_an_install_checks_an_essay_and_names_the_extra_that_it_lacks(
     assert len(json.loads(run(*check, "json", cwd=empty))["matches"]) == 4
     for format in "html", "pdf":
         run(*check, format, "--out", ".", cwd=empty)
-    assert "arboles-urbanos.txt" in (empty / "essay.html").read_text("utf-8")
-    assert (empty / "essay.pdf").read_bytes().startswith(b"%PDF")
+    assert "arboles-urbanos.txt" in (empty / "essay.report.html").read_text("utf-8")
+    assert (empty / "essay.report.pdf").read_bytes().startswith(b"%PDF")
     for extra, arguments in (
         ("server", ["serve", "--library", "library"]),
         ("cluster", ["worker", "merge"]),

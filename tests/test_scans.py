@@ -1,5 +1,6 @@
 """Pages that are pictures: read by OCR, or else never reported as checked."""
 
+import base64
 import json
 
 import numpy as np
@@ -67,6 +68,21 @@ def test_pages_that_ocr_has_no_time_for_are_unchecked(half_scanned, with_tessera
 def test_a_photograph_of_a_page_is_read_even_sideways(picture, with_tesseract):
     text = extract("page.jpg", made.saved(picture.rotate(90, expand=True), "JPEG")).text
     assert len(set(text.split()) & set(COPIED.split())) > 0.95 * len(set(COPIED.split()))
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_a_scan_with_16_bit_greys_is_read(picture, with_tesseract, format):
+    deep = Image.fromarray(np.asarray(picture.convert("L"), np.uint16) * 230 + 5000)
+    text = extract("page", made.saved(deep, format)).text
+    assert len(set(text.split()) & set(COPIED.split())) > 0.95 * len(set(COPIED.split()))
+
+
+def test_a_picture_that_cannot_be_decoded_is_unchecked(picture):
+    half = base64.b64encode((whole := made.saved(picture, "PNG"))[: len(whole) // 2]).decode()
+    page = f'<html><p>{TYPED}</p><img src="data:image/png;base64,{half}">'
+    assert [each.reason for each in extract("e.html", page.encode()).layout.unread] == [
+        "unread_part"
+    ]
 
 
 def test_a_file_of_scans_alone_has_no_readable_text(picture, without_programs):

@@ -66,7 +66,8 @@ def layout_adapter() -> "TypeAdapter[Layout]":
 
 def name_pages(pages: tuple[int, ...]) -> str:
     """As in "pages 2-4, 7"."""
-    starts = [page for page in pages if page - 1 not in pages]
-    ends = [page for page in pages if page + 1 not in pages]
+    named = set(pages)
+    starts = [page for page in pages if page - 1 not in named]
+    ends = [page for page in pages if page + 1 not in named]
     ranges = (str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
     return f"page{'s' * (len(pages) > 1)} {', '.join(ranges)}"

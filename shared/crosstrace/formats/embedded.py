@@ -2,10 +2,9 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from crosstrace.formats.pages.order import reading_order
 from crosstrace.formats.pages.paragraphs import write_paragraphs
@@ -26,12 +25,16 @@ _PAGE_POINTS = 842
 
 
 def read_pictures(writer: Writer) -> None:
-    """Writes the text that they show. A drawing, or a picture that cannot be decoded, has none."""
+    """Writes the text that they show. A drawing, such as EMF or SVG, is taken for a figure."""
 
     def scans() -> Iterator[Scan]:
         for data in writer.pictures:
-            with suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            try:
                 yield from scans_in(data, has_text=True, has_pages=False)
+            except UnidentifiedImageError:
+                continue
+            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+                writer.leave_unread("unread_part", "a picture is damaged or too large to be read")
 
     for _, lines in read_scans(scans(), writer):
         write_paragraphs(reading_order(lines), {}, writer)
@@ -57,6 +60,10 @@ def scans_in(data: bytes, has_text: bool, has_pages: bool) -> Iterator[Scan]:
 
 
 def _on_paper(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):
+        # `convert` would cut off all greys above 255, and so leave a 16-bit scan blank.
+        greys = np.asarray(picture, np.float32)
+        return Image.fromarray(greys * np.float32(255 / (greys.max() or 1))).convert("L")
     if not picture.has_transparency_data:
         return picture.convert("L")
     paper = Image.new("RGBA", picture.size, "white")

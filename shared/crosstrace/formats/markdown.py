@@ -1,6 +1,7 @@
 """Markdown: CommonMark with tables, footnotes and front matter."""
 
 import re
+import sys
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
@@ -18,7 +19,9 @@ _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:")
 
 def read(data: bytes, writer: Writer) -> None:
     text = decode(data)
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    # It drops what lies deeper than this without a word, where Python's own limit refuses the file.
+    limits = {"maxNesting": sys.getrecursionlimit()}
+    parser = MarkdownIt("commonmark", limits).enable(["table", "strikethrough"])
     parser.use(footnote_plugin)
     if _FRONT_MATTER.match(text):
         parser.use(front_matter_plugin)

@@ -122,7 +122,7 @@ def _piece(run: Run, span: Span, rules: tuple[Rule, ...]) -> Piece:
 def _clipped(pair: Pair, span: Span, run: Run) -> Pair:
     """A copy's source is cut in proportion. A reworded sentence stays whole."""
     ours, theirs = pair
-    inside = Span(max(ours.start, span.start), min(ours.end, span.end))
+    inside = ours.within(span)
     if not run.is_verbatim:
         return Pair(inside, theirs)
     start, end = (theirs.start + (e - ours.start) * theirs.length // ours.length for e in inside)

@@ -14,7 +14,7 @@ def detections(report: Report) -> list[Annotation]:
         ours, theirs = match.submission, match.source
         at = by_end.pop((theirs.id, ours.start), len(found))
         if at < len(found):
-            before = found[at].source_span or theirs.span
+            before = found[at].source_span
             found[at] = replace(
                 found[at], span=found[at].span.hull(ours.span), source_span=before.hull(theirs.span)
             )
