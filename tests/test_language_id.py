@@ -87,3 +87,13 @@ def test_a_table_of_numbers_is_not_taken_for_a_language(library):
 def test_an_unspaced_sentence_ends_before_a_digit_and_at_a_latin_stop(pieces):
     text = "".join(pieces)
     assert [text[start:end] for start, end in identify_languages(text).spans.tolist()] == pieces
+
+
+@pytest.mark.parametrize("marks", ["(a) (b)", "1) 2)", "• •", "▪ ▪", "` `", "< >", "[ ]"])
+def test_sentences_between_list_marks_or_stray_brackets_are_split(marks):
+    text = (
+        "{} The bees leave at dawn. They fly far (see the map. It is new) for food. "
+        "Many do not return. {} The queen stays. She lays eggs."
+    ).format(*marks.split())
+    last_words = [text[start:end].rpartition(".")[0][-4:] for start, end in identify_languages(text).spans]
+    assert last_words == ["dawn", "food", "turn", "tays", "eggs"]

@@ -1,7 +1,7 @@
 """The default method: the lexicon for everything, and LaBSE for what it leaves in doubt."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from crosstrace.documents import Candidate, Outline, Part, Run
@@ -73,7 +73,11 @@ class DefaultMethod(ByLexicon):
         )
 
     def merge(self, runs: Iterable[Run], characters: int, is_pair: bool) -> list[Run]:
-        return without_echoes(merge(runs), characters, is_pair, self.classifier.thresholds)
+        own = self.classifier
+        return [
+            run if run.is_decisive else replace(run, confidence=own.calibrated(run.confidence))
+            for run in without_echoes(merge(runs), characters, is_pair, own.thresholds)
+        ]
 
 
 def choose(models: Models) -> DefaultMethod:

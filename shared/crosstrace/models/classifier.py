@@ -1,14 +1,20 @@
 """The trained classifier: small networks and their thresholds, in one JSON file."""
 
 import hashlib
+import math
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from crosstrace.errors import ModelUnavailable
 from crosstrace.models.network import Network
+
+
+def log_odds_of(probability: float) -> float:
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))
 
 
 class Bar(BaseModel, frozen=True):
@@ -104,6 +110,8 @@ class Classifier(BaseModel, frozen=True):
     #: Whether a passage is reuse.
     passage: Network
     thresholds: Thresholds
+    #: A slope and a shift for the log-odds of a match, since the networks are too sure on new text.
+    calibration: tuple[PositiveFloat, float] = (1, 0)
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Classifier":
@@ -115,6 +123,10 @@ class Classifier(BaseModel, frozen=True):
             raise ModelUnavailable(f"cannot read {file}: {error.strerror}") from error
         except ValidationError as error:
             raise ModelUnavailable(f"{file} is not a file from `crosstrace train`") from error
+
+    def calibrated(self, probability: float) -> float:
+        slope, shift = self.calibration
+        return (1 + math.tanh((slope * log_odds_of(probability) + shift) / 2)) / 2
 
     @cached_property
     def name(self) -> str:

@@ -32,7 +32,7 @@ _Model = TypeVar("_Model")
 ENCODER_NAME = f"{labse.NAME}@{labse.REVISION[:12]}"
 LEXICON_NAME = f"lexicon-{RECIPE}-wordfreq-{version('wordfreq')}"
 # Raise this with any change to the normaliser, the sentence splitter, the tokenizer or the terms.
-_ANALYSIS = 5
+_ANALYSIS = 6
 #: Everything that stored parts and the index depend on, but for a glossary.
 FINGERPRINT = f"{ENCODER_NAME} {LEXICON_NAME} analysis-{_ANALYSIS} sentencex-{version('sentencex')}"
 

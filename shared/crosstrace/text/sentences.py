@@ -1,6 +1,8 @@
 """Splits normalised text into sentences."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -18,7 +20,12 @@ _LONGEST_IN = {"th": 160, "lo": 160, "zh": 72, "ja": 120}
 _PARAGRAPH = regex.compile(r"\S(?:[^\n]+|\n(?! *\n))*+")
 _HIDDEN = regex.compile(r"""[\n"“”„«»‹›「」『』]|(?<!\p{L})['‘’‚]|['‘’‚](?!\p{L})""")
 # Marks before a space close, and so does » after one, as in French. Without spaces, shape tells.
-_CLOSING = regex.compile(r"(?:\p{Quotation_Mark}| »)+(?=\s|$)|[”’」』]+")
+_CLOSING = regex.compile(r"(?:[\p{Quotation_Mark}\p{Pe}]| »)+(?=\s|$)|[”’」』）》]+")
+_INNER_STOP = re.compile(r"[.!?。！？؟।]\W+\w")
+# A short remark in brackets, whose stops end nothing; and any other bracket, bullet or symbol.
+_ASIDES = regex.compile(
+    r"\([^()]{0,100}\)|[[\p{Ps}\p{Pe}\p{S}\p{Po}\p{Co}]--[\p{Term}'%…]]", regex.V1
+)
 # sentencex reads on where a digit follows, and past a Latin stop between ideographs.
 _UNSPACED_END = regex.compile(r"[。！？]++(?= *[\p{L}\p{Nd}])|(?<=\p{Han})[.!?]++(?= *\p{Han})")
 _HAS_WORD = regex.compile(r"[\p{L}\p{Nd}]")
@@ -44,10 +51,12 @@ def _sentences(paragraph: str, offset: int, language: str) -> Iterator[Span]:
     are hard wraps.
     """
     plain, start = _HIDDEN.sub(" ", paragraph), 0
-    ends = {
-        found["start_index"] + len(found["text"].rstrip())
-        for found in sentencex.get_sentence_boundaries(language, plain)[:-1]
-    }
+    ends = set(_ends(plain, language))
+    for first, last in pairwise([0, *sorted(ends), len(plain)]):
+        # It also keeps whole all that lies between two brackets or list marks, however far apart.
+        if _INNER_STOP.search(plain, first, last):
+            bare = _ASIDES.sub(lambda found: " " * len(found[0]), plain[first:last])
+            ends.update(first + end for end in _ends(bare, language))
     for end in sorted(ends.union(found.end() for found in _UNSPACED_END.finditer(plain))):
         if closing := _CLOSING.match(paragraph, end):
             end = closing.end()
@@ -55,6 +64,12 @@ def _sentences(paragraph: str, offset: int, language: str) -> Iterator[Span]:
             yield Span(offset + start, offset + end)
             start = end
     yield Span(offset + start, offset + len(paragraph))
+
+
+def _ends(text: str, language: str) -> list[int]:
+    """Of all sentences but the last."""
+    found = sentencex.get_sentence_boundaries(language, text)[:-1]
+    return [each["start_index"] + len(each["text"].rstrip()) for each in found]
 
 
 def _shortened(text: str, sentence: Span, longest: int) -> Iterator[Span]:

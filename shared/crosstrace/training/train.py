@@ -29,6 +29,7 @@ from crosstrace.stages.classification.passages import Passage
 from crosstrace.stages.classification.review import REVIEW_FEATURES, Encode, Review
 from crosstrace.threads import map_in_order
 from crosstrace.training import labels
+from crosstrace.training.calibration import fit_calibration
 from crosstrace.training.examples import Example, Training, read_examples, scores
 from crosstrace.training.fitting import fit_network
 
@@ -148,7 +149,9 @@ def train(
     found = each(
         "Testing", partial(Example.find, method=DefaultMethod(models, classifier)), held_out
     )
-    return Training(classifier, scores(zip(held_out, found, strict=True)))
+    results = list(zip(held_out, found, strict=True))
+    calibration = fit_calibration(results)
+    return Training(classifier.model_copy(update={"calibration": calibration}), scores(results))
 
 
 def remembering(encode: Encode) -> Encode:
