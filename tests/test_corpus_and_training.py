@@ -1,15 +1,19 @@
 import json
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 
+from crosstrace.documents import Pair, Run
 from crosstrace.errors import InvalidInput, Unwritable
-from crosstrace.evaluation.annotations import read_annotations
+from crosstrace.evaluation.annotations import Annotation, read_annotations
 from crosstrace.evaluation.corpus import Recipe, build_corpus
 from crosstrace.evaluation.obfuscation import Obfuscation
 from crosstrace.methods import OWN_INDEX
 from crosstrace.models.classifier import Classifier
+from crosstrace.text.span import Span
+from crosstrace.training.calibration import fit_calibration
 from topics import LANGUAGES, TOPICS, essay, sentences, write
 
 SHORT = ((100, 400, 1),)
@@ -147,3 +151,21 @@ def test_a_trained_classifier_is_json_and_can_be_used(cli, library, parallel, tm
     report = json.loads(cli(*arguments, CROSSTRACE_CLASSIFIER=str(saved)).stdout)
     assert Classifier.load(saved).name in report["searched"]["models"]
     assert "bees.txt" in [match["source"]["name"] for match in report["matches"]]
+
+
+def test_calibration_makes_a_confidence_the_share_that_is_true():
+    def match(number, confidence):
+        pair = Pair(*[Span(10 * number, 10 * number + 5)] * 2)
+        return Run("s", pair, confidence, "en", "de", (pair,), ())
+
+    runs = [match(number, 0.9 if number < 200 else 0.999) for number in range(400)]
+    true = [*runs[:100], *runs[220:]]
+    example = SimpleNamespace(
+        annotation=lambda source, pair: Annotation("e", pair[0], source, pair[1])
+    )
+    example.cases = [example.annotation(run.source, run.extent) for run in true]
+    fitted = Classifier.load().model_copy(
+        update={"calibration": fit_calibration([(example, runs)])}
+    )
+    assert [fitted.calibrated(0.9), fitted.calibrated(0.999)] == pytest.approx([0.5, 0.9], abs=0.01)
+    assert fit_calibration([(example, true)]) == (1, 0)

@@ -95,5 +95,7 @@ def test_sentences_between_list_marks_or_stray_brackets_are_split(marks):
         "{} The bees leave at dawn. They fly far (see the map. It is new) for food. "
         "Many do not return. {} The queen stays. She lays eggs."
     ).format(*marks.split())
-    last_words = [text[start:end].rpartition(".")[0][-4:] for start, end in identify_languages(text).spans]
+    last_words = [
+        text[start:end].rpartition(".")[0][-4:] for start, end in identify_languages(text).spans
+    ]
     assert last_words == ["dawn", "food", "turn", "tays", "eggs"]

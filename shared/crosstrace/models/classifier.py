@@ -93,7 +93,7 @@ class Thresholds(BaseModel, frozen=True):
     translated: Bar = Bar(confidence=0.75, lone_confidence=0.75, share=0.015, characters=150)
     reworded: Bar = Bar(confidence=0.95, lone_confidence=0.995, share=0.009, characters=450)
     #: A comparison's one source was chosen for a reason, and offers chance far less to choose from.
-    compared: Bar = Bar(confidence=0.5, lone_confidence=0.9, share=0.002, characters=100)
+    compared: Bar = Bar(confidence=0.7, lone_confidence=0.9, share=0.002, characters=100)
     #: A match that is this much of the whole, as in a short answer, need not clear a bar.
     dominant_share: float = 0.1
 
