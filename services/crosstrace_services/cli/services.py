@@ -7,7 +7,7 @@ import typer
 from crosstrace.errors import needing
 from crosstrace.jobs.job import Stage
 from crosstrace_services.cli.options import LibraryOption, read_settings
-from crosstrace_services.wiring import cluster_catalogue, refuse_newer_database
+from crosstrace_services.wiring import cluster_catalogue
 
 app = typer.Typer()
 
@@ -36,8 +36,7 @@ def gateway(port: Port = 8000, host: Host = "127.0.0.1") -> None:
     with needing("cluster"):
         from crosstrace_services.gateway.server import run_gateway
 
-        refuse_newer_database(settings := read_settings())
-        run_gateway(settings, host, port)
+        run_gateway(read_settings(), host, port)
 
 
 @app.command()
@@ -51,8 +50,7 @@ def worker(stage: Stage) -> None:
     with needing("cluster"):
         from crosstrace_services.workers.process import run_worker
 
-        refuse_newer_database(settings := read_settings())
-        run_worker(stage, settings)
+        run_worker(stage, read_settings())
 
 
 @app.command()

@@ -18,7 +18,7 @@ from crosstrace.settings import Settings
 from crosstrace_services.gateway.app import create_app
 from crosstrace_services.logs import log_as_json
 from crosstrace_services.thread_queue import ThreadQueue
-from crosstrace_services.wiring import cluster_catalogue, cluster_queue
+from crosstrace_services.wiring import cluster_catalogue, cluster_queue, refuse_newer_database
 from crosstrace_services.workers.bench import Bench
 from crosstrace_services.workers.runner import Runner
 
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 def run_gateway(settings: Settings, host: str, port: int) -> None:
     log_as_json()
+    refuse_newer_database(settings)
     app = create_app(settings, cluster_catalogue(settings), cluster_queue(settings))
     _serve(app, _listen(host, port))
 

@@ -13,7 +13,7 @@ from crosstrace.methods import Methods
 from crosstrace.models.loader import Models
 from crosstrace.settings import Settings
 from crosstrace_services.logs import log_as_json
-from crosstrace_services.wiring import cluster_catalogue, cluster_queue
+from crosstrace_services.wiring import cluster_catalogue, cluster_queue, refuse_newer_database
 from crosstrace_services.workers.bench import Bench
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def _consume(stage: Stage, settings: Settings, work: "Mapping[str, Work]") -> No
     from crosstrace_services.workers.runner import WORK, Runner
 
     queue, catalogue = cluster_queue(settings), cluster_catalogue(settings)
+    refuse_newer_database(settings)
     # Nothing is connected or loaded yet: CTranslate2 hangs in a child that is forked after its use.
     threads = max(settings.threads // settings.concurrency, 1)
     methods = Methods(Models(settings.model_copy(update={"threads": threads})))
