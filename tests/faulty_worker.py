@@ -39,7 +39,7 @@ def work(claim, bench):
 
 
 def msearch_with_one_bad_item(self, *, body, **options):
-    if not reached.exists():
+    if not reached.exists() and "docvalue_fields" in body[1]:
         reached.touch()
         # The server fails this item alone, inside an answer of 200.
         body[9] = body[9] | {"sort": ["no_such_field"]}
