@@ -146,6 +146,7 @@ def time_all(folder: Path, interface: str, only: str) -> Iterator[tuple[str, flo
 def main(texts: Path, only: str = "") -> None:
     cells: dict[str, dict[tuple[str, int], float]] = defaultdict(dict)
     columns = [(interface, scale) for interface in INTERFACES for scale in (1, 10)]
+    run("prepare", "en", "fr", "--all")
     with tempfile.TemporaryDirectory() as scratch:
         for scale in 1, 10:
             write_inputs(texts, folder := Path(scratch, str(scale)), scale)
