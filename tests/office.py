@@ -9,7 +9,8 @@ from topics import TOPICS, innocent, source
 PACKAGES = """pandoc libreoffice-writer chromium texlive-xetex texlive-luatex
 texlive-latex-recommended texlive-fonts-recommended texlive-lang-german texlive-lang-cyrillic
 texlive-lang-arabic texlive-lang-chinese lmodern fonts-noto-core fonts-noto-cjk fonts-hosny-amiri
-tesseract-ocr-deu tesseract-ocr-rus tesseract-ocr-chi-sim tesseract-ocr-ara""".split()  # noqa: SIM905
+tesseract-ocr tesseract-ocr-deu tesseract-ocr-rus tesseract-ocr-chi-sim
+tesseract-ocr-ara""".split()  # noqa: SIM905
 
 _PREAMBLES = {
     "de": r"\usepackage{polyglossia}\setmainlanguage{german}",

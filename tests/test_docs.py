@@ -52,7 +52,7 @@ def test_the_api_examples_check_an_essay(place, tmp_path, language, expected):
 
 def test_every_command_in_the_manual_is_understood():
     script = "".join(examples(MANUAL, "sh")).replace("\\\n", "")
-    lines = re.findall(r"^(?:\S+=\S+ )?(?:\S*/)?crosstrace ([^#>\n]*)", script, re.MULTILINE)
+    lines = re.findall(r"^(?:\S+=\S+ )?(?:\S*/)?crosstrace (\w[^#>\n]*)", script, re.MULTILINE)
     assert len(lines) > 30
     for line in lines:
         command, arguments = typer.main.get_command(app), shlex.split(line)
